@@ -1,0 +1,140 @@
+package checkpoint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/recap/recap/transcript"
+)
+
+// A Ledger is what the tool calls of a conversation show of the workspace. Each
+// list is bounded and runs from oldest to newest. Paths are absolute wherever
+// the transcript allows; [Ledger.Rel] shortens them.
+type Ledger struct {
+	Dir    string `json:"dir,omitempty"` // the project's folder
+	Branch string `json:"branch,omitempty"`
+
+	Files    []File    `json:"files,omitempty"`
+	Reads    []Read    `json:"reads,omitempty"`
+	Checks   []Check   `json:"checks,omitempty"`
+	Failures []Failure `json:"failures,omitempty"`
+	Risks    []Risk    `json:"risks,omitempty"`
+	Commits  []Commit  `json:"commits,omitempty"`
+}
+
+// A Change says what became of a file.
+type Change string
+
+// The changes.
+const (
+	Edited  Change = "edited" // also a file written whole that may have existed
+	Created Change = "new"
+	Deleted Change = "deleted"
+)
+
+// A File is a file that a successful call changed.
+type File struct {
+	Path    string        `json:"path"`
+	Change  Change        `json:"change"`
+	From    string        `json:"from,omitempty"`    // its first path, if it was renamed
+	Symbols []string      `json:"symbols,omitempty"` // declarations that edits touched, newest last
+	ID      transcript.ID `json:"id"`                // the call that changed it last
+}
+
+// A Read is a file that a successful call read.
+type Read struct {
+	Path string        `json:"path"`
+	ID   transcript.ID `json:"id"` // the latest result
+}
+
+// A Verdict is what a check's output and exit status show.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass    Verdict = "PASS"
+	Fail    Verdict = "FAIL"
+	Unknown Verdict = "UNKNOWN"
+)
+
+// A Check is the latest run of a test, build or lint command. A failed one stays
+// until the same command or a wider one passes.
+type Check struct {
+	Command  string        `json:"command"`       // without cd, redirections and filters
+	Dir      string        `json:"dir,omitempty"` // where it ran
+	Verdict  Verdict       `json:"verdict"`
+	Evidence string        `json:"evidence,omitempty"` // the decisive line of output
+	ID       transcript.ID `json:"id"`                 // the result
+	Count    int           `json:"count,omitempty"`    // failures since the last pass
+
+	// Stale says that something may have been written since, and Changed how many
+	// files are known to have been.
+	Stale   bool `json:"stale,omitempty"`
+	Changed int  `json:"changed,omitempty"`
+}
+
+// A Failure is a recent command, other than a check or a look around, that
+// failed and has not succeeded since.
+type Failure struct {
+	Command  string        `json:"command"`
+	Evidence string        `json:"evidence,omitempty"`
+	ID       transcript.ID `json:"id"` // the latest result
+	Count    int           `json:"count"`
+}
+
+// A Risk is a file to inspect before retrying: a write to it failed or was never
+// answered, and it has been neither read nor written since.
+type Risk struct {
+	Path   string        `json:"path"`
+	Reason string        `json:"reason"`
+	ID     transcript.ID `json:"id"` // the call
+}
+
+// A Commit is a commit that a command's output shows to have been made.
+type Commit struct {
+	Hash    string        `json:"hash,omitempty"` // empty if git was quiet
+	Subject string        `json:"subject"`
+	ID      transcript.ID `json:"id"`
+}
+
+// Clone returns a ledger that shares nothing that a fold changes.
+func (l *Ledger) Clone() Ledger {
+	c := *l
+	c.Files, c.Reads, c.Checks = slices.Clone(l.Files), slices.Clone(l.Reads), slices.Clone(l.Checks)
+	c.Failures, c.Risks, c.Commits = slices.Clone(l.Failures), slices.Clone(l.Risks), slices.Clone(l.Commits)
+	return c
+}
+
+// Rel returns path relative to the project's folder if it lies inside, and "."
+// for the folder itself.
+func (l *Ledger) Rel(path string) string {
+	if path == l.Dir || path == "" {
+		return "."
+	}
+	if l.Dir == "" {
+		return path
+	}
+	return strings.TrimPrefix(path, l.Dir+"/")
+}
+
+// Rerun returns the checks most worth running again, best first: those that
+// failed, then those that changes have made stale.
+func (l *Ledger) Rerun() []Check {
+	var out []Check
+	for _, c := range slices.Backward(l.Checks) {
+		if c.Verdict == Fail || c.Changed > 0 {
+			out = append(out, c)
+		}
+	}
+	return out
+}
+
+// Fold adds a message to the ledger.
+func (l *Ledger) Fold(tools Tools, m transcript.Message) {
+	if m.Dir != "" && l.Dir == "" {
+		l.Dir = m.Dir
+	}
+	if m.Branch != "" {
+		l.Branch = m.Branch
+	}
+}

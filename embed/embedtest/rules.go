@@ -129,11 +129,11 @@ func sameAsAlone(ctx context.Context, e embed.Embedder, texts ...string) error {
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
-		alone, err := embed.Checked(ctx, e, []string{text})
+		alone, err := vectorsOf(ctx, e, text)
 		if err != nil {
 			return err
 		}
-		if c := embed.Cosine(got, alone[0]); c < sameVector {
+		if c := embed.Cosine(got, embed.Mean(alone)); c < sameVector {
 			return fmt.Errorf("text %d of a batch has cosine %.3f with itself embedded alone", i, c)
 		}
 	}
@@ -166,7 +166,7 @@ func checkOwnership(ctx context.Context, e embed.Embedder) error {
 	}
 	clear(first[0])
 	again, err := vectorsOf(ctx, e, texts[0])
-	if err == nil && embed.Normalize(again[0]) == 0 {
+	if err == nil && embed.Cosine(again[0], again[0]) == 0 {
 		return errors.New("clearing a returned vector changed a later result")
 	}
 	return err

@@ -1,0 +1,196 @@
+package twophase
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/recap/recap/internal/text"
+	"github.com/recap/recap/transcript"
+)
+
+// How much of a claim's wording a message must hold, in percent. A model that
+// names its source may paraphrase more freely than one that does not.
+const (
+	citedSupport   = 40
+	uncitedSupport = 70
+	leastWords     = 2
+	stemRunes      = 5
+)
+
+// Sources are the messages that a model was shown, against which its claims are
+// checked.
+type sources struct {
+	passages []passage
+	words    []wordSet
+}
+
+func newSources(chunk []passage) sources {
+	s := sources{chunk, make([]wordSet, len(chunk))}
+	for i, p := range chunk {
+		s.words[i] = words(p.text)
+	}
+	return s
+}
+
+// support returns the message that bears a claim out. The words decide and not
+// the citation, so that nothing can be put in the user's mouth.
+func (s sources) support(c claim) (passage, bool) {
+	claimed := words(c.text)
+	if len(claimed) < leastWords || loops(c.text) || echoes(c.text) {
+		return passage{}, false
+	}
+	values := values(c.text)
+	best, bestScore := -1, 0
+	for i, p := range s.passages {
+		score, need := 2*claimed.within(s.words[i]), 2*uncitedSupport
+		if slices.Contains(c.cited, p.id) {
+			score, need = score+1, 2*citedSupport // a citation breaks ties
+		}
+		if score >= need && score > bestScore && s.hold(i, c.cited, values) {
+			best, bestScore = i, score
+		}
+	}
+	if best < 0 {
+		return passage{}, false
+	}
+	return s.passages[best], true
+}
+
+// hold reports whether each value stands in passage i, or in another that is
+// cited and has the same author.
+func (s sources) hold(i int, cited []transcript.ID, values []string) bool {
+	for _, v := range values {
+		if !hasValue(s.passages[i].text, v) && !slices.ContainsFunc(s.passages, func(p passage) bool {
+			return p.role == s.passages[i].role && slices.Contains(cited, p.id) && hasValue(p.text, v)
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+// A wordSet holds the stems of a text's longer words, and the pairs of
+// characters in scripts that do not mark words.
+type wordSet map[string]struct{}
+
+func words(s string) wordSet {
+	set := wordSet{}
+	s = strings.ToLower(s)
+	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !spaced(r) }) {
+		if utf8.RuneCountInString(word) > 3 || strings.ContainsAny(word, digits) {
+			set[text.Head(word, stemRunes)] = struct{}{}
+		}
+	}
+	for run := range strings.FieldsFuncSeq(s, func(r rune) bool { return !unspaced(r) }) {
+		for i := range run {
+			if pair := text.Head(run[i:], 2); utf8.RuneCountInString(pair) == 2 {
+				set[pair] = struct{}{}
+			}
+		}
+	}
+	return set
+}
+
+func unspaced(r rune) bool {
+	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+}
+
+func spaced(r rune) bool {
+	return (unicode.IsLetter(r) || unicode.IsDigit(r) || r > unicode.MaxLatin1 && unicode.IsMark(r)) && !unspaced(r)
+}
+
+// within returns the percentage of w that other holds.
+func (w wordSet) within(other wordSet) int {
+	shared := 0
+	for word := range w {
+		if _, ok := other[word]; ok {
+			shared++
+		}
+	}
+	return 100 * shared / max(1, len(w))
+}
+
+// sameWords reports whether two notes differ only in order and punctuation.
+// Short words count here: "not" is one.
+func sameWords(a, b string) bool {
+	set := func(s string) map[string]bool {
+		all := map[string]bool{}
+		for word := range strings.FieldsSeq(strings.ToLower(s)) {
+			all[strings.TrimFunc(word, unicode.IsPunct)] = true
+		}
+		return all
+	}
+	return maps.Equal(set(a), set(b))
+}
+
+// values returns what must be exact in a claim: numbers, paths, flags, and names
+// that no sentence would contain by chance.
+func values(s string) []string {
+	var found []string
+	for i, part := range strings.Split(s, "`") {
+		code := i%2 == 1
+		for word := range strings.FieldsFuncSeq(part, func(r rune) bool { return !spaced(r) && !strings.ContainsRune("_./-", r) }) {
+			flag := strings.HasPrefix(word, "--")
+			if word = strings.Trim(word, "./-"); word != "" && (code || flag || isValue(word)) {
+				found = append(found, word)
+			}
+		}
+	}
+	return found
+}
+
+func isValue(word string) bool {
+	if slices.Contains([]string{"e.g", "i.e", "and/or"}, word) {
+		return false
+	}
+	_, size := utf8.DecodeRuneInString(word)
+	return strings.ContainsAny(word, digits+"_./") || strings.ContainsFunc(word[size:], unicode.IsUpper) && strings.ContainsFunc(word, unicode.IsLower)
+}
+
+// hasValue reports whether v stands in s whole: 30 is not in 300, nor in 1.30.
+func hasValue(s, v string) bool {
+	for at := 0; ; at++ {
+		i := strings.Index(s[at:], v)
+		if i < 0 {
+			return false
+		}
+		at += i
+		before, _ := utf8.DecodeLastRuneInString(s[:at])
+		after, _ := utf8.DecodeRuneInString(s[at+len(v):])
+		if !isNumber(v[len(v)-1:]) || !isNumber(v[:1]) {
+			if !spaced(before) && !spaced(after) {
+				return true
+			}
+		} else if !continuesNumber(s, at-1, -1) && !continuesNumber(s, at+len(v), 1) {
+			return true // a unit may follow: 30 is in 30s
+		}
+	}
+}
+
+// continuesNumber reports whether a digit stands at s[i], or one step past a point there.
+func continuesNumber(s string, i, step int) bool {
+	if 0 <= i && i < len(s) && s[i] == '.' {
+		i += step
+	}
+	return 0 <= i && i < len(s) && isNumber(s[i:i+1])
+}
+
+// loops reports whether a line mostly repeats itself, as small models' lines do.
+func loops(s string) bool {
+	const gram = 8
+	runes := []rune(s)
+	seen := map[[gram]rune]bool{}
+	for i := 0; i+gram <= len(runes); i++ {
+		seen[[gram]rune(runes[i:])] = true
+	}
+	return len(runes) > 5*gram && len(seen) < len(runes)*6/10
+}
+
+// echoes reports whether a line hands back our instructions or our tags.
+func echoes(s string) bool {
+	return strings.Contains(s, "#ID") || strings.Contains(intentInstructions, strings.TrimRight(s, ". ")) ||
+		slices.ContainsFunc(strings.Split(s, "<")[1:], opensTag)
+}

@@ -44,3 +44,27 @@ type Tx interface {
 	// which yield may read but must not write.
 	Scan(bucket string, from, to []byte, yield func(key, value []byte) bool) error
 }
+
+// A Backuper is a [Store] that can copy itself while it is in use.
+type Backuper interface {
+	// Backup writes a consistent copy to dir, which must not hold a store yet.
+	Backup(ctx context.Context, dir string) error
+}
+
+// A Checker is a [Store] that can examine its own structures.
+type Checker interface {
+	// Check describes each fault that it finds. It changes nothing.
+	Check(ctx context.Context) (faults []string, err error)
+}
+
+// A Purger is a [Store] in whose files deleted data can linger.
+type Purger interface {
+	// Purge removes all traces of deleted data and gives its space back.
+	Purge(ctx context.Context) error
+}
+
+// A Sizer is a [Store] that knows how much space it takes.
+type Sizer interface {
+	// Size returns that space in bytes.
+	Size(ctx context.Context) (int64, error)
+}

@@ -1,0 +1,45 @@
+package store
+
+import "math"
+
+// A sessionBucket holds rows that belong to one session each.
+type sessionBucket struct {
+	name     string
+	mentions bool // its rows begin with the addresses of blobs
+}
+
+func sessionBuckets() []sessionBucket {
+	return []sessionBucket{
+		{bucketLog, true}, {bucketLinks, false}, {bucketMarks, false}, {bucketCompactions, true}, {bucketRecords, true},
+	}
+}
+
+// Delete removes a session, and every blob that no other session shares. The
+// bytes can linger in the store's files until a [Purger] has run.
+func (a *Archive) Delete(tx Tx, s Session) error {
+	s, err := a.SessionByNum(tx, s.Num)
+	if err != nil {
+		return err
+	}
+	a.cache.clear()
+	for _, bucket := range sessionBuckets() {
+		rows, err := readRows(tx, bucket.name, s.Num, 0, math.MaxInt)
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			if bucket.mentions {
+				if err := countMentions(tx, row.value, -1); err != nil {
+					return err
+				}
+			}
+			if err := tx.Delete(bucket.name, rowKey(s.Num, row.n)); err != nil {
+				return err
+			}
+		}
+	}
+	if err := tx.Delete(bucketNames, s.encode()); err != nil {
+		return err
+	}
+	return tx.Delete(bucketSessions, sessionKey(s.Num))
+}

@@ -21,6 +21,11 @@ func (w Weight) Plus(v Weight) Weight { return Weight{w.Tokens + v.Tokens, w.Byt
 // Minus returns what is left of w after v.
 func (w Weight) Minus(v Weight) Weight { return Weight{w.Tokens - v.Tokens, w.Bytes - v.Bytes} }
 
+// Share returns the given percentage of w.
+func (w Weight) Share(percent int) Weight {
+	return Weight{int(int64(w.Tokens) * int64(percent) / 100), int(int64(w.Bytes) * int64(percent) / 100)}
+}
+
 // Within reports whether w is at most limit by both measures.
 func (w Weight) Within(limit Weight) bool { return w.Tokens <= limit.Tokens && w.Bytes <= limit.Bytes }
 

@@ -1,0 +1,95 @@
+package recap
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/recap/recap/compact"
+)
+
+func (d *draft) tail() compact.Tail {
+	return compact.Tail{Messages: d.v.Tail, Edits: d.v.Edits, Tools: d.engine.options.Tools}
+}
+
+// prune applies a batch of pruning if one pays. It looks only when the last
+// round has taken the view past a tenth of the threshold, so most turns cost nothing.
+func (d *draft) prune(ctx context.Context) error {
+	threshold, reply := d.out.Decision.Threshold, lastReply(d.v)
+	if reply < d.v.Start || d.v.Changed >= d.v.End() {
+		return nil
+	}
+	size, step := d.meter.size(d.v).Tokens, max(1, threshold/10)
+	if d.meter.measure(d.v, reply).Tokens/step == size/step {
+		return nil
+	}
+	// Expect as many requests as lead up to the threshold at the pace so far, but
+	// no more than there have been, since the session may end first.
+	requests := (len(d.v.Messages) - d.v.Start) / 2
+	grown := max(1, size-d.meter.measure(d.v, d.v.Start).Tokens)
+	expected := min(requests*(threshold-size)/grown, len(d.thread.Branch().IDs)/2)
+	_, err := d.edit(ctx, d.engine.options.Prune.Prune(d.tail(), expected))
+	return err
+}
+
+// edit applies a batch of edits, and reports whether there were any.
+func (d *draft) edit(ctx context.Context, edits []compact.Edit) (bool, error) {
+	if len(edits) == 0 {
+		return false, nil
+	}
+	before, seen := d.meter.size(d.v).Tokens, d.meter.sent.end
+	if i := lastReply(d.v); i >= 0 {
+		seen = max(seen, d.v.Messages[i].ID)
+	}
+	for _, edit := range edits {
+		d.out.Pruned = d.out.Pruned || edit.ID <= seen
+	}
+	if err := d.thread.Prune(ctx, edits); err != nil {
+		return false, err
+	}
+	d.durable = true
+	if err := d.reload(ctx); err != nil {
+		return false, err
+	}
+	d.engine.publish(Event{
+		Kind: EventPruned, Session: d.key, Detail: fmt.Sprintf("%d parts", len(edits)),
+		TokensBefore: before, TokensAfter: d.meter.size(d.v).Tokens,
+	})
+	return true, nil
+}
+
+// fit makes the view small enough where the kept messages alone are too large.
+// Each step gives up more than the last, and none is taken twice.
+func (d *draft) fit(ctx context.Context, o order) error {
+	decision := d.out.Decision
+	if !decision.Compact {
+		if d.fits() || d.meter.limits.Manual {
+			return nil
+		}
+		return d.meter.tooLarge(d.v, "history, as automatic compaction is off")
+	}
+	if !d.meter.measure(d.v, d.v.Lead).Within(d.meter.capacity()) {
+		return d.meter.tooLarge(d.v.Head(d.v.Lead), "summary")
+	}
+	// Ending well below the threshold is what keeps compaction from looping.
+	if err := d.shrink(ctx, d.meter.between(d.v, decision.Threshold, 75), false); err != nil || d.fits() {
+		return err
+	}
+	if err := d.shrink(ctx, d.meter.between(d.v, d.meter.capacity().Tokens, 90), true); err != nil || d.fits() {
+		return err
+	}
+	if _, err := d.compact(ctx, order{reason: o.reason, focus: o.focus, through: d.v.End(), again: true}); err != nil || d.fits() {
+		return err
+	}
+	return d.meter.tooLarge(d.v, "summary")
+}
+
+func (d *draft) fits() bool { return d.meter.size(d.v).Within(d.meter.capacity()) }
+
+func (d *draft) shrink(ctx context.Context, size compact.Weight, words bool) error {
+	if d.meter.size(d.v).Within(size) {
+		return nil
+	}
+	excess := compact.Weight{}.Minus(d.meter.room(size, d.v, len(d.v.Messages)))
+	_, err := d.edit(ctx, d.tail().Shrink(excess, words))
+	return err
+}

@@ -1,0 +1,305 @@
+// Package thread follows one session in memory: it matches a host's history to
+// the archived tree, and derives the view from the branch and its journal.
+//
+// The view is a function of stored data alone, so a restarted process sends the
+// bytes that its predecessor would have sent.
+package thread
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/recap/recap/store"
+	"github.com/recap/recap/transcript"
+)
+
+// A Thread is one session as last read from the store. Its memory changes only
+// after a write has committed. It is not safe for concurrent use, but many
+// Threads may share a stored session.
+type Thread struct {
+	store   store.Store
+	archive *store.Archive
+	now     func() time.Time
+
+	info        store.Session
+	tree        tree
+	journal     journal
+	compactions []store.Compaction
+
+	branch  store.Branch
+	seen    []match // how the host's last history resolved
+	replies int
+	epoch   int // counts compactions and changes of branch
+
+	// These are derived from the above, and made again when stale.
+	stale      bool
+	active     store.Compaction
+	system     []transcript.Message
+	hostSystem bool                 // system came from the host's last history, not the archive
+	tail       []transcript.Message // the originals after active, with the host's edits applied
+	amended    []span               // where those edits changed the prefix
+	view       view
+}
+
+// Open returns the thread of a stored session, at its stored head.
+func Open(ctx context.Context, s store.Store, archive *store.Archive, session store.Session, now func() time.Time) (*Thread, error) {
+	t := &Thread{store: s, archive: archive, now: now, info: session, stale: true}
+	return t, t.Refresh(ctx)
+}
+
+// Info returns the session's record as last read or written.
+func (t *Thread) Info() store.Session { return t.info }
+
+// Branch returns the current branch. It is valid until the Thread changes.
+func (t *Thread) Branch() store.Branch { return t.branch }
+
+// Epoch changes with each compaction and each change of branch.
+func (t *Thread) Epoch() int { return t.epoch }
+
+// Compactions returns all of the session's compactions, on any branch.
+func (t *Thread) Compactions() []store.Compaction { return t.compactions }
+
+// Refresh takes in what other writers did, and moves to the stored head.
+func (t *Thread) Refresh(ctx context.Context) error {
+	return t.store.View(ctx, func(tx store.Tx) error {
+		err := t.pull(tx)
+		if err == nil {
+			t.moveTo(t.info.Head)
+		}
+		return err
+	})
+}
+
+// pull reads what was stored since the last look. The head stays.
+func (t *Thread) pull(tx store.Tx) error {
+	info, err := t.archive.SessionByNum(tx, t.info.Num)
+	if err != nil {
+		return err
+	}
+	if known := t.tree.last(); info.Last > known {
+		links, err := t.archive.Links(tx, info, known)
+		if err != nil {
+			return err
+		}
+		t.tree.add(links...)
+	}
+	if info.Marks > t.journal.count {
+		marks, err := t.archive.Marks(tx, info, t.journal.count)
+		if err != nil {
+			return err
+		}
+		for _, mark := range marks {
+			if err := t.record(mark); err != nil {
+				return err
+			}
+		}
+	}
+	if info.Compactions > len(t.compactions) {
+		compactions, err := t.archive.Compactions(tx, info, len(t.compactions))
+		if err != nil {
+			return err
+		}
+		t.compactions, t.stale = append(t.compactions, compactions...), true
+		t.epoch++
+	}
+	t.info = info
+	return nil
+}
+
+// update runs write on the freshly read session, in one transaction.
+func (t *Thread) update(ctx context.Context, write func(store.Tx, *store.Session) error) error {
+	var info store.Session
+	err := t.store.Update(ctx, func(tx store.Tx) error {
+		if err := t.pull(tx); err != nil {
+			return err
+		}
+		info = t.info
+		return write(tx, &info)
+	})
+	if err == nil {
+		t.info = info
+	}
+	return err
+}
+
+func (t *Thread) moveTo(head transcript.ID) {
+	old := t.branch.Head()
+	if head == old {
+		return
+	}
+	t.branch, t.stale = store.NewBranch(t.tree.links, head), true
+	if !t.branch.Contains(old) {
+		t.epoch++
+	}
+	t.replies = 0
+	for _, id := range t.branch.IDs {
+		t.count(id)
+	}
+}
+
+// Replies returns how many times the model has replied on the branch.
+func (t *Thread) Replies() int { return t.replies }
+
+func (t *Thread) count(id transcript.ID) {
+	links := t.tree.links
+	if link := &links[id-1]; link.Role == transcript.RoleAssistant && (link.Parent == 0 || links[link.Parent-1].Role != link.Role) {
+		t.replies++
+	}
+}
+
+// Commit stores a compaction made when the session had base of them, and the
+// state that goes with it. It returns [store.ErrStale] if another came first.
+func (t *Thread) Commit(ctx context.Context, base int, c store.Compaction, state []byte) error {
+	c.Time = t.now()
+	err := t.update(ctx, func(tx store.Tx, info *store.Session) error {
+		return t.archive.Commit(tx, info, base, c, state)
+	})
+	if err != nil {
+		return err
+	}
+	c.Seq = base + 1
+	t.compactions, t.stale = append(t.compactions, c), true
+	t.epoch++
+	return nil
+}
+
+const (
+	// ReasonImport marks a checkpoint of an imported file. No model was ever sent
+	// its summary, so it shapes no view.
+	ReasonImport = "import"
+
+	// ReasonAdopted marks a summary that the host got elsewhere. An empty one
+	// undoes the compactions before it.
+	ReasonAdopted = "adopted"
+)
+
+// isAdopted reports whether m is the host's record of an adopted summary.
+func (t *Thread) isAdopted(m transcript.Message) bool {
+	return m.Origin == transcript.OriginSummary && slices.ContainsFunc(t.compactions, func(c store.Compaction) bool {
+		return c.Reason == ReasonAdopted && c.Summary == m.Text()
+	})
+}
+
+// InForce reports whether a compaction shapes the branch's view, or did until a later one.
+func (t *Thread) InForce(c store.Compaction) bool {
+	return c.Reason != ReasonImport && t.branch.Contains(c.At)
+}
+
+// Active returns the latest compaction in force, or the zero value.
+func (t *Thread) Active() store.Compaction {
+	if !t.stale {
+		return t.active
+	}
+	var latest store.Compaction
+	for _, c := range t.compactions {
+		if c.At >= latest.At && t.InForce(c) {
+			latest = c
+		}
+	}
+	return latest
+}
+
+// refill makes the derived fields again after a compaction or a change of branch.
+func (t *Thread) refill(ctx context.Context) error {
+	active := t.Active()
+	lead := t.tree.lead()
+	if !t.hostSystem {
+		system, err := t.load(ctx, t.between(0, lead), t.system)
+		if err != nil {
+			return err
+		}
+		t.system = system
+	}
+	known := t.tail
+	if len(t.amended) > 0 {
+		known = nil // some of them are no longer the originals
+	}
+	tail, err := t.load(ctx, t.between(max(lead, active.Through), t.branch.Head()), known)
+	if err != nil {
+		return err
+	}
+	t.active, t.amended, t.tail = active, amendments(tail), transcript.ApplyEdits(tail)
+	t.view, t.stale = t.newView(), false
+	return nil
+}
+
+// between returns the branch's ids in (after, through].
+func (t *Thread) between(after, through transcript.ID) []transcript.ID {
+	from, _ := slices.BinarySearch(t.branch.IDs, after+1)
+	to, _ := slices.BinarySearch(t.branch.IDs, through+1)
+	return t.branch.IDs[from:max(from, to)]
+}
+
+// load returns the messages with the given ascending ids. It prefers those in
+// known, which still carry the host's native values.
+func (t *Thread) load(ctx context.Context, ids []transcript.ID, known []transcript.Message) ([]transcript.Message, error) {
+	messages := make([]transcript.Message, len(ids))
+	var missing []int
+	for i, id := range ids {
+		if at, ok := find(known, id); ok {
+			messages[i] = known[at]
+		} else {
+			missing = append(missing, i)
+		}
+	}
+	if len(missing) == 0 {
+		return messages, nil
+	}
+	return messages, t.store.View(ctx, func(tx store.Tx) error {
+		for m, err := range t.archive.Messages(tx, t.info, ids[missing[0]], ids[missing[len(missing)-1]]) {
+			if err != nil {
+				return err
+			}
+			if len(missing) > 0 && m.ID == ids[missing[0]] {
+				m.Alias = t.tree.links[m.ID-1].Alias
+				messages[missing[0]], missing = m, missing[1:]
+			}
+		}
+		return nil
+	})
+}
+
+// Originals returns the branch's messages in (after, through], with the host's
+// edits applied and without the leading system text.
+func (t *Thread) Originals(ctx context.Context, after, through transcript.ID) ([]transcript.Message, error) {
+	after = max(after, t.tree.lead())
+	if len(t.branch.Edits) == 0 {
+		return t.load(ctx, t.between(after, through), t.tail)
+	}
+	all, err := t.load(ctx, t.between(after, t.branch.Head()), nil)
+	if err != nil {
+		return nil, err
+	}
+	all = transcript.ApplyEdits(all)
+	end, _ := find(all, through+1)
+	return all[:end], nil
+}
+
+// Amends reports whether an edit that arrived after the compaction changed a
+// message that it had summarised.
+func (t *Thread) Amends(c store.Compaction) bool {
+	if len(t.branch.Edits) == 0 {
+		return false
+	}
+	then := store.NewBranch(t.tree.links, c.At).Edits
+	for target, edit := range t.branch.Edits {
+		if was, ok := then[target]; target <= c.Through && (!ok || was != edit) {
+			return true
+		}
+	}
+	return false
+}
+
+// find locates an id among messages in ascending order.
+func find(messages []transcript.Message, id transcript.ID) (int, bool) {
+	lo, hi := 0, len(messages)
+	for lo < hi { // by index, as a Message is large to copy
+		if mid := (lo + hi) / 2; messages[mid].ID < id {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return lo, lo < len(messages) && messages[lo].ID == id
+}

@@ -1,0 +1,74 @@
+package recap
+
+import (
+	"cmp"
+	"log/slog"
+	"time"
+
+	"github.com/recap/recap/checkpoint"
+	"github.com/recap/recap/compact"
+	"github.com/recap/recap/compact/distill"
+	"github.com/recap/recap/store"
+)
+
+// Options configure an [Engine]. The zero value, or nil, selects the defaults.
+type Options struct {
+	// Store keeps the data in place of SQLite. The Engine closes it.
+	Store store.Store
+
+	// Compactor writes summaries. The default is distill, which calls no model
+	// and also steps in whenever another fails.
+	Compactor compact.Compactor
+
+	Trigger compact.Trigger // when to compact
+	Keep    compact.Keep    // where to cut
+	Prune   compact.Pruner  // what to prune between compactions
+
+	// SummaryLength is the most code points that a summary may take; 8,192 by
+	// default. A summary also takes at most 15% of the window.
+	SummaryLength int
+
+	// Tools says which of the host's tools read, write or run a shell, beyond
+	// those that recap knows.
+	Tools checkpoint.Tools
+
+	Recall   RecallOptions
+	Semantic SemanticOptions
+	Memory   MemoryOptions
+
+	// Logger gets timings and faults that were survived, and no conversation
+	// text. By default nothing is logged.
+	Logger *slog.Logger
+
+	// Now dates the messages that have no time of their own. The default is [time.Now].
+	Now func() time.Time
+}
+
+// filled returns the options with their defaults, all but the store.
+func (o *Options) filled() Options {
+	f := *cmp.Or(o, &Options{})
+	if f.Compactor == nil {
+		f.Compactor = distill.Compactor{}
+	}
+	if _, piloted := f.Compactor.(compact.Pilot); piloted && f.Trigger.Fraction == 0 {
+		f.Trigger.Fraction = 0.9 // the agent decides, and the trigger is only its safety net
+	}
+	if f.Logger == nil {
+		f.Logger = slog.New(slog.DiscardHandler)
+	}
+	if f.Now == nil {
+		f.Now = time.Now
+	}
+	return f
+}
+
+// budget returns the size of a summary in a window, which is zero if unknown.
+func (o *Options) budget(window int) compact.Budget {
+	b := compact.BudgetFor(window)
+	if o.SummaryLength > 0 {
+		if b.Runes = o.SummaryLength; window == 0 {
+			b.Tokens = 4 * b.Runes
+		}
+	}
+	return b
+}

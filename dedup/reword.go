@@ -1,0 +1,148 @@
+package dedup
+
+import (
+	"slices"
+	"strings"
+)
+
+// lower returns a plain word without the capital that its place may explain, and
+// "" for any other token.
+func lower(tokens []token, i int) string {
+	switch {
+	case i < 0 || i >= len(tokens) || !tokens[i].plain:
+		return ""
+	case tokens[i].initial:
+		return uncapitalize(tokens[i].text)
+	}
+	return tokens[i].text
+}
+
+func uncapitalize(word string) string {
+	if lowered := strings.ToLower(word); len(lowered) == len(word) {
+		for i := range word {
+			if i > 0 && word[i:] != lowered[i:] {
+				return word
+			}
+			if i > 0 {
+				break
+			}
+		}
+		return lowered
+	}
+	return word
+}
+
+// speaksOfWords reports whether a text may be about names or wording, where one
+// synonym can be the correction of another.
+func speaksOfWords(tokens []token) bool {
+	for i := range tokens {
+		if isNamingWord(lower(tokens, i)) {
+			return true
+		}
+	}
+	return false
+}
+
+// simplify returns prose without its pauses and fillers, with contractions
+// spelled out and each synonym replaced by the first of its group.
+func simplify(tokens []token) []token {
+	simple := make([]token, 0, len(tokens)+len(tokens)/8)
+	exact, asking, spaced := speaksOfWords(tokens), false, false
+	for i := 0; i < len(tokens); i++ {
+		t, word := tokens[i], lower(tokens, i)
+		// "Not just this" is not "not this", nor "don't, stop" "don't stop".
+		negated := len(simple) > 0 && isNegation(simple[len(simple)-1].text)
+		switch {
+		case t.initial && isModal(word) && lower(tokens, i+1) == "you":
+			asking, spaced = true, true
+			i++
+			continue
+		case word == "in" && lower(tokens, i+1) == "order" && lower(tokens, i+2) == "to":
+			i++
+			continue
+		case asking && t.text == "?":
+			asking = false
+			continue
+		case !negated && isPause(tokens, i), isArticle(tokens, i) && !exact, !negated && !exact && isFiller(tokens, i):
+			spaced = spaced || t.spaced
+			continue
+		}
+		t.spaced, spaced = t.spaced || spaced, false
+		if first, second, ok := expand(word); ok {
+			t.text = first
+			simple = append(simple, t)
+			t = token{text: second, indent: -1, spaced: true, word: true, plain: true}
+		} else if synonym, ok := synonyms()[word]; ok && !exact {
+			t.text = synonym
+		}
+		simple = append(simple, t)
+	}
+	return simple
+}
+
+func isArticle(tokens []token, i int) bool {
+	switch lower(tokens, i) {
+	case "the":
+		return i+1 < len(tokens)
+	case "a", "an": // before a short word, it may be a variable
+		return len(lower(tokens, i+1)) > 2
+	}
+	return false
+}
+
+func isFiller(tokens []token, i int) bool {
+	switch lower(tokens, i) {
+	case "please", "kindly", "really", "actually", "basically", "simply", "just", "very":
+		return len(tokens) > 1
+	case "ok", "OK", "okay", "alright", "so", "well", "hey", "hi", "great", "sure", "thanks":
+		return tokens[i].initial && (i+1 < len(tokens) && isPause(tokens, i+1) || i > 0 && i+1 == len(tokens))
+	}
+	return false
+}
+
+// ungrammar removes from simplified prose, in place, the words that only choose
+// between two ways to build a sentence.
+func ungrammar(tokens []token) []token {
+	for i := range tokens {
+		next := i + 1
+		if lower(tokens, next) == "not" {
+			next++
+		}
+		drop := false
+		switch word := lower(tokens, i); word {
+		case "is", "are", "am":
+			if drop = strings.HasSuffix(lower(tokens, next), "ing"); drop {
+				tokens[next].ongoing = true
+			}
+		case "do", "does":
+			drop = next > i+1
+		case "that":
+			drop = takesClause(lower(tokens, i-1))
+		case "which":
+			tokens[i].text = "that"
+		case "get", "gets":
+			if strings.HasSuffix(lower(tokens, i+1), "ed") && !tokens[i].initial {
+				tokens[i].text = "are"
+				if word == "gets" {
+					tokens[i].text = "is"
+				}
+			}
+		}
+		if drop {
+			tokens[i].text = ""
+		}
+	}
+	return slices.DeleteFunc(tokens, func(t token) bool { return t.text == "" })
+}
+
+// stem is the same for a verb's plain, -s and -ing forms.
+func stem(word string) string {
+	if len(word) > 4 {
+		word = strings.TrimSuffix(word, "ing")
+	}
+	word = strings.TrimRight(word, "esiy")
+	if n := len(word); n > 2 && word[n-1] == word[n-2] {
+		return word[:n-1]
+	}
+	return word
+}

@@ -1,0 +1,2 @@
+// Package openai reads files of OpenAI chat messages.
+package openai

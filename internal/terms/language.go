@@ -2,8 +2,6 @@ package terms
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
@@ -28,22 +26,6 @@ func Stop(word string) bool {
 		return true
 	}
 	return false
-}
-
-// Filler reports whether a term of Chinese or Japanese is mere grammar, or a
-// pair that straddles grammar and a word. Such terms are indexed, as 目的 is a
-// word though 的 is a particle, but they say little about a text's subject.
-func Filler(term string) bool {
-	if term == "" || term[0] < utf8.RuneSelf {
-		return false
-	}
-	switch term {
-	case "什么", "怎么", "可以", "一下", "一个", "之前", "刚才", "现在", "时候", "多少", "没有", "为什", "如何", "然后", "已经", "继续", "谢谢":
-		return true
-	}
-	return strings.ContainsFunc(term, func(r rune) bool {
-		return unicode.Is(unicode.Hiragana, r) || strings.ContainsRune("的了是在我你他她它们們这這那哪吗嗎呢吧啊么麼把被和与也就都还請请帮给个個何", r)
-	})
 }
 
 // stem returns the English stem of a folded word, and other words as they are.

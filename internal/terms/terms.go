@@ -35,12 +35,15 @@ func appendTerms(all []string, word string) []string {
 	return all
 }
 
+// Normal returns s in NFKC form.
+func Normal(s string) string { return norm.NFKC.String(s) }
+
 // Fold returns s in NFKC form with its case folded.
 func Fold(s string) string {
 	if isASCII(s) {
 		return strings.ToLower(s)
 	}
-	return cases.Fold().String(norm.NFKC.String(s))
+	return cases.Fold().String(Normal(s))
 }
 
 // Split returns the word's own term, which is empty for a stop word, and
@@ -53,7 +56,7 @@ func Fold(s string) string {
 //	数据               "数据"               数, 据
 func Split(word string, pieces []string) (string, []string) {
 	if !isASCII(word) {
-		if normal := norm.NFKC.String(word); normal != word {
+		if normal := Normal(word); normal != word {
 			for piece := range Words(normal) {
 				pieces = append(pieces, piece)
 			}

@@ -1,0 +1,190 @@
+package recall
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/recap/recap/internal/postings"
+	"github.com/recap/recap/transcript"
+)
+
+var tune = [20]float32{1, 0.9, 0.5, 1.15, 1, 0.8, 0.7, 0.5, 0.4, 0.25, 0.5, 0.5, 2, 1, 0, 64, 0.5}
+
+// A ranking orders a corpus's messages for a plan, in two steps. BM25 scores
+// every passage by its own words. The best, a tier at a time, are then scored
+// again together with their surroundings.
+type ranking struct {
+	*corpus
+	*plan
+	*workspace
+	skip func(transcript.ID) bool // may be nil
+
+	tier int
+	seen map[uint32]bool // the first passages of the messages ranked so far
+}
+
+// A workspace is the memory that a ranking needs in proportion to the corpus.
+type workspace struct {
+	scores   []float32 // by passage; negative once ranked or ruled out
+	postings []postings.Posting
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+type scored struct {
+	passage uint32
+	score   float32
+}
+
+// better orders by score and then by recency.
+func better(a, b scored) int {
+	if a.score != b.score {
+		return cmp.Compare(b.score, a.score)
+	}
+	return cmp.Compare(b.passage, a.passage)
+}
+
+// newRanking scores the passages. The caller must release the ranking.
+func newRanking(ctx context.Context, c *corpus, p *plan) (*ranking, error) {
+	w := workspaces.Get().(*workspace)
+	w.scores, w.postings = append(w.scores[:0], make([]float32, c.passages)...), w.postings[:0]
+	r := &ranking{corpus: c, plan: p, workspace: w, tier: int(tune[15]), seen: map[uint32]bool{}}
+	curves := r.curves()
+	for i := range p.terms {
+		if err := cmp.Or(ctx.Err(), r.score(&p.terms[i], &curves)); err != nil {
+			return nil, err
+		}
+	}
+	if p.periods != nil {
+		r.favourPeriods()
+	}
+	return r, nil
+}
+
+func (r *ranking) release() { workspaces.Put(r.workspace) }
+
+// A curve gives BM25's weight for a count in a passage of some length.
+type curve struct{ scale, fixed, perTerm float32 }
+
+func (c *curve) at(count float32, length uint16) float32 {
+	return c.scale * count / (count + c.fixed + c.perTerm*float32(length))
+}
+
+func (r *ranking) curves() (curves [kinds]curve) {
+	saturation, lengthShare := tune[1], tune[2]
+	for k := range kinds {
+		count, length := 1, 1
+		for i := range r.sources {
+			count, length = count+r.sources[i].counts[k], length+r.sources[i].lengths[k]
+		}
+		mean := float32(length) / float32(count)
+		curves[k] = curve{tune[3+k] * (saturation + 1), saturation * (1 - lengthShare), saturation * lengthShare / mean}
+	}
+	return curves
+}
+
+// score reads a term's postings and adds its share to the passages that have it.
+func (r *ranking) score(t *term, curves *[kinds]curve) (err error) {
+	start := len(r.postings)
+	for i := range r.sources {
+		s, from := &r.sources[i], len(r.postings)
+		if r.postings, err = s.index.Lookup(r.tx, t.hash, s.base, r.postings); err != nil {
+			return err
+		}
+		list, passages := r.postings[from:], s.passages
+		for j := range list {
+			p := &passages[list[j].Doc-s.base]
+			list[j].Count = curves[p.kind%kinds].at(list[j].Count, p.length)
+		}
+	}
+	t.list = r.postings[start:]
+	t.rarity = r.rarity(len(t.list))
+	weight, scores := t.weight*t.rarity, r.scores
+	for _, p := range t.list {
+		scores[p.Doc] += weight * p.Count
+	}
+	return nil
+}
+
+// rarity is BM25's inverse document frequency of a term in n passages.
+func (r *ranking) rarity(n int) float32 {
+	return float32(math.Log(1 + (float64(r.passages-n)+0.5)/(float64(n)+0.5)))
+}
+
+// favourPeriods raises the passages from the dates that the query names. What
+// the user said then is a hit even without a word in common.
+func (r *ranking) favourPeriods() {
+	const trace = 0.01
+	for i := range r.sources {
+		s := &r.sources[i]
+		hour, near := int64(-1), float32(0)
+		for j, p := range s.passages {
+			if t := s.messages[p.message-1].time; t/900 != hour {
+				hour, near = t/900, nearness(r.periods, t)
+			}
+			score := &r.scores[int(s.base)+j]
+			if *score *= 1 + tune[13]*near; near == 1 && p.kind == asked {
+				*score += trace
+			}
+		}
+	}
+}
+
+// next returns the best passage of each message in the next tier, best first,
+// or nil after the last. Tiers do not depend on the page asked for, so pages
+// neither overlap nor leave gaps.
+func (r *ranking) next() []scored {
+	seeds := r.best(r.tier)
+	if len(seeds) == 0 {
+		return nil
+	}
+	floor := seeds[len(seeds)-1].score
+	r.tier *= 4
+
+	tier := r.withNeighbours(seeds)
+	r.addContext(tier)
+	slices.SortFunc(tier, better)
+	kept := tier[:0]
+	for _, c := range tier {
+		if r.scores[c.passage] > 0 && c.score < floor {
+			continue // a mere neighbour, which waits for its own tier
+		}
+		r.scores[c.passage] = -1
+		s, at := r.sourceOf(c.passage)
+		if first := s.base + s.messageOf(at).first; !r.seen[first] {
+			r.seen[first], kept = true, append(kept, c)
+		}
+	}
+	return kept
+}
+
+// best takes the n best passages that remain and may be shown.
+func (r *ranking) best(n int) []scored {
+	top, floor := make([]scored, 0, min(2*n, len(r.scores))), float32(0)
+	trim := func() {
+		slices.SortFunc(top, better)
+		top = top[:min(n, len(top))]
+	}
+	for i, score := range slices.Backward(r.scores) {
+		if score > floor && r.eligible(uint32(i)) {
+			if top = append(top, scored{uint32(i), score}); len(top) == 2*n {
+				trim()
+				floor = top[n-1].score
+			}
+		}
+	}
+	trim()
+	for _, c := range top {
+		r.scores[c.passage] = -1
+	}
+	return top
+}
+
+func (r *ranking) eligible(passage uint32) bool {
+	s, at := r.sourceOf(passage)
+	id, m := s.shown(at), s.messageOf(at)
+	return id != 0 && (r.skip == nil || !r.skip(id)) && r.admits(s.base+m.first, s.base+m.end)
+}

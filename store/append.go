@@ -119,6 +119,7 @@ func (a *Archive) seal(tx Tx, s *Session, pending []segment) error {
 	if sealed.block, _, err = a.putBlob(tx, block.buf); err != nil {
 		return err
 	}
+	a.cache.add(sealed.block, stringOf(block.buf)) // new messages are soon read, to be indexed
 	s.looseCount, s.looseBytes = 0, 0
 	key := rowKey(s.Num, int(s.Last))
 	if err := tx.Put(bucketLinks, key, links); err != nil {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/binary"
 	"fmt"
 	"time"
 
@@ -58,7 +57,8 @@ func (s *Session) put(tx Tx) error {
 	for _, n := range [...]int{s.Num, int(s.Last), int(s.Head), s.Marks, s.Compactions, s.Records, s.TokensSaved, s.looseCount, s.looseBytes} {
 		w.int(n)
 	}
-	w.buf = binary.AppendVarint(binary.AppendVarint(w.buf, s.Bytes), s.SharedBytes)
+	w.int64(s.Bytes)
+	w.int64(s.SharedBytes)
 	for _, t := range [...]time.Time{s.Created, s.Updated, s.Compacted, s.ModelChanged} {
 		w.time(t)
 	}

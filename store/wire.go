@@ -12,8 +12,9 @@ import (
 // A writer builds a row: varints, and strings that follow their length.
 type writer struct{ buf []byte }
 
-func (w *writer) int(n int)    { w.buf = binary.AppendVarint(w.buf, int64(n)) }
-func (w *writer) raw(b []byte) { w.buf = append(w.buf, b...) }
+func (w *writer) int64(n int64) { w.buf = binary.AppendVarint(w.buf, n) }
+func (w *writer) int(n int)     { w.int64(int64(n)) }
+func (w *writer) raw(b []byte)  { w.buf = append(w.buf, b...) }
 
 func (w *writer) string(s string) {
 	w.int(len(s))
@@ -35,7 +36,7 @@ func (w *writer) time(t time.Time) {
 		return
 	}
 	_, offset := t.Zone()
-	w.buf = binary.AppendVarint(w.buf, t.Unix())
+	w.int64(t.Unix())
 	w.int(t.Nanosecond())
 	w.int(offset)
 }

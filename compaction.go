@@ -52,10 +52,7 @@ func (s *Session) Compact(ctx context.Context, options CompactOptions) (Outcome,
 	if err := s.checkOnBranch(options.Through); err != nil {
 		return Outcome{}, err
 	}
-	if options.Limits.Window == 0 {
-		options.Limits = s.meter.limits
-	}
-	d, err := s.draft(ctx, options.Limits)
+	d, err := s.draft(ctx, s.meter.orLast(options.Limits))
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -129,7 +126,7 @@ func (d *draft) compact(ctx context.Context, o order) (Outcome, error) {
 	}
 	d.committed(ctx, c)
 	err = d.reload(ctx)
-	return Outcome{Applied: true, Compaction: d.v.Compaction, Faults: summary.Story.Faults}, err
+	return Outcome{Applied: true, Compaction: d.v.Compaction, Faults: d.out.Faults}, err
 }
 
 // summarizeUnlocked lets tools and Append go on while a Compactor runs.

@@ -3,6 +3,7 @@ package recap
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/recap/recap/compact"
 )
@@ -27,14 +28,12 @@ func (d *draft) prune(ctx context.Context) error {
 	requests := (len(d.v.Messages) - d.v.Start) / 2
 	grown := max(1, size-d.meter.measure(d.v, d.v.Start).Tokens)
 	expected := min(requests*(threshold-size)/grown, len(d.thread.Branch().IDs)/2)
-	_, err := d.edit(ctx, d.engine.options.Prune.Prune(d.tail(), expected))
-	return err
+	return d.edit(ctx, d.engine.options.Prune.Prune(d.tail(), expected))
 }
 
-// edit applies a batch of edits, and reports whether there were any.
-func (d *draft) edit(ctx context.Context, edits []compact.Edit) (bool, error) {
+func (d *draft) edit(ctx context.Context, edits []compact.Edit) error {
 	if len(edits) == 0 {
-		return false, nil
+		return nil
 	}
 	before, seen := d.meter.size(d.v).Tokens, d.meter.sent.end
 	if i := lastReply(d.v); i >= 0 {
@@ -42,33 +41,30 @@ func (d *draft) edit(ctx context.Context, edits []compact.Edit) (bool, error) {
 	}
 	for _, edit := range edits {
 		d.out.Pruned = d.out.Pruned || edit.ID <= seen
+		if !slices.Contains(d.out.Edited, edit.ID) {
+			d.out.Edited = append(d.out.Edited, edit.ID)
+		}
 	}
 	if err := d.thread.Prune(ctx, edits); err != nil {
-		return false, err
+		return err
 	}
 	d.durable = true
 	if err := d.reload(ctx); err != nil {
-		return false, err
+		return err
 	}
 	d.engine.publish(Event{
 		Kind: EventPruned, Session: d.key, Detail: fmt.Sprintf("%d parts", len(edits)),
 		TokensBefore: before, TokensAfter: d.meter.size(d.v).Tokens,
 	})
-	return true, nil
+	return nil
 }
 
 // fit makes the view small enough where the kept messages alone are too large.
 // Each step gives up more than the last, and none is taken twice.
 func (d *draft) fit(ctx context.Context, o order) error {
 	decision := d.out.Decision
-	if !decision.Compact {
-		if d.fits() || d.meter.limits.Manual {
-			return nil
-		}
-		return d.meter.tooLarge(d.v, "history, as automatic compaction is off")
-	}
-	if !d.meter.measure(d.v, d.v.Lead).Within(d.meter.capacity()) {
-		return d.meter.tooLarge(d.v.Head(d.v.Lead), "summary")
+	if !decision.Compact || !d.fixedFits() {
+		return nil
 	}
 	// Ending well below the threshold is what keeps compaction from looping.
 	if err := d.shrink(ctx, d.meter.between(d.v, decision.Threshold, 75), false); err != nil || d.fits() {
@@ -77,8 +73,24 @@ func (d *draft) fit(ctx context.Context, o order) error {
 	if err := d.shrink(ctx, d.meter.between(d.v, d.meter.capacity().Tokens, 90), true); err != nil || d.fits() {
 		return err
 	}
-	if _, err := d.compact(ctx, order{reason: o.reason, focus: o.focus, through: d.v.End(), again: true}); err != nil || d.fits() {
-		return err
+	_, err := d.compact(ctx, order{reason: o.reason, focus: o.focus, through: d.v.End(), again: true})
+	return err
+}
+
+// fixedFits reports whether the parts that recap cannot change leave room for a conversation.
+func (d *draft) fixedFits() bool {
+	return minRoom.Within(d.meter.room(d.meter.capacity(), d.v, d.v.Lead))
+}
+
+// minRoom is what the shortest useful summary and one message take.
+var minRoom = compact.Weight{Tokens: 200, Bytes: 1000}
+
+func (d *draft) tooLarge() error {
+	switch {
+	case !d.fixedFits():
+		return d.meter.tooLarge(d.v, "")
+	case !d.out.Decision.Compact:
+		return d.meter.tooLarge(d.v, "history, as automatic compaction is off")
 	}
 	return d.meter.tooLarge(d.v, "summary")
 }
@@ -90,6 +102,5 @@ func (d *draft) shrink(ctx context.Context, size compact.Weight, words bool) err
 		return nil
 	}
 	excess := compact.Weight{}.Minus(d.meter.room(size, d.v, len(d.v.Messages)))
-	_, err := d.edit(ctx, d.tail().Shrink(excess, words))
-	return err
+	return d.edit(ctx, d.tail().Shrink(excess, words))
 }

@@ -56,7 +56,7 @@ func (d *draft) addHints(ctx context.Context, advice string) error {
 			break
 		}
 		if m.Human() {
-			if _, err := d.answer(ctx, m); err != nil {
+			if err := d.answer(ctx, m); err != nil {
 				return err
 			}
 			break
@@ -69,8 +69,8 @@ func (d *draft) addHints(ctx context.Context, advice string) error {
 	return err
 }
 
-// answer adds each feature's hint for a prompt, and returns their texts.
-func (d *draft) answer(ctx context.Context, m transcript.Message) (hints []string, _ error) {
+// answer adds each feature's hint for a prompt.
+func (d *draft) answer(ctx context.Context, m transcript.Message) error {
 	p := &prompt{place: d.placeLocked(), session: d.Session, message: m, band: d.out.Decision.Band(), given: map[string]bool{}}
 	p.resumed, d.prompts.last = !p.branch.Contains(d.prompts.last), m.ID
 	notes := d.thread.Notes()
@@ -90,14 +90,13 @@ func (d *draft) answer(ctx context.Context, m transcript.Message) (hints []strin
 		note.Source, note.For = f.name, m.ID
 		added, err := d.addNote(ctx, note)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if added {
-			hints = append(hints, note.Text)
 			p.give(note, true)
 		}
 	}
-	return hints, nil
+	return nil
 }
 
 func (p *prompt) give(note thread.Note, inView bool) {
@@ -120,6 +119,7 @@ func (d *draft) addNote(ctx context.Context, note thread.Note) (added bool, _ er
 	if err := d.thread.AddNote(ctx, note); err != nil {
 		return false, err
 	}
+	d.out.Hints = append(d.out.Hints, note.Text)
 	d.engine.publish(Event{Kind: EventHinted, Session: d.key, Detail: note.Source})
 	return true, d.reload(ctx)
 }

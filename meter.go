@@ -76,6 +76,13 @@ func (s *Session) Report(usage transcript.Usage) {
 	s.meter.calibration.Observe(s.meter.sent.estimate.Tokens, usage.Prompt())
 }
 
+func (m *meter) orLast(limits Limits) Limits {
+	if limits.Window == 0 {
+		return m.limits
+	}
+	return limits
+}
+
 func (m *meter) set(limits Limits) error {
 	if err := limits.check(); err != nil {
 		return err
@@ -179,7 +186,7 @@ func (m *meter) relax() {
 }
 
 // tooLarge blames the largest part of a view that does not fit. rest names what
-// follows the system text.
+// follows the system text, and is empty if that is not to blame.
 func (m *meter) tooLarge(v thread.View, rest string) error {
 	err := &TooLargeError{Request: m.size(v), Capacity: m.capacity()}
 	for _, part := range [...]TooLargeError{

@@ -70,6 +70,6 @@ func (s *Session) Hints(ctx context.Context, next transcript.Message, limits Lim
 		return "", err
 	}
 	d.out.Decision, next.ID = d.decision(true), s.thread.Info().Last+1
-	hints, err := d.answer(ctx, next)
-	return strings.Join(hints, "\n\n"), err
+	err = d.answer(ctx, next)
+	return strings.Join(d.out.Hints, "\n\n"), err
 }

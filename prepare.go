@@ -1,11 +1,13 @@
 package recap
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"github.com/recap/recap/compact"
 	"github.com/recap/recap/internal/thread"
+	"github.com/recap/recap/store"
 	"github.com/recap/recap/transcript"
 )
 
@@ -16,9 +18,9 @@ type View struct {
 	// the host's own, Native included.
 	Messages []transcript.Message
 
-	Through  transcript.ID    // the last message that the summary stands for, if there is one
-	Tokens   int              // the expected size of the whole request
-	Decision compact.Decision // why there was or was not a compaction
+	Tokens     int              // the expected size of the whole request
+	Decision   compact.Decision // why there was or was not a compaction
+	Compaction store.Compaction // the one in force, or the zero value
 
 	// Compacted and Pruned say why the view does not extend the one before.
 	Compacted, Pruned bool
@@ -27,6 +29,14 @@ type View struct {
 	// that a host which paused to compact has to resume it. After a compaction
 	// that the agent asked for, it says whether the agent wants another turn.
 	Unfinished bool
+
+	// Edited and Hints are the messages that this call shortened and the hints
+	// that it added, for a host that mirrors them in a history of its own.
+	Edited []transcript.ID
+	Hints  []string
+
+	// Faults describes what failed on the way without keeping the view from being made.
+	Faults []string
 }
 
 // Prepare archives what is new in history and returns the view to send,
@@ -35,6 +45,8 @@ type View struct {
 // history is either all that was ever said, or the last view with what has been
 // said since. If it differs from the archive at an earlier message, a new branch
 // starts there. Leading system messages may change freely.
+//
+// With a [TooLargeError] comes the smallest view that could be made.
 func (s *Session) Prepare(ctx context.Context, history []transcript.Message, limits Limits) (View, error) {
 	if err := s.begin(ctx); err != nil {
 		return View{}, err
@@ -97,6 +109,10 @@ func (s *Session) draft(ctx context.Context, limits Limits) (*draft, error) {
 	return d, nil
 }
 
+func (d *draft) fault(detail string) {
+	d.out.Faults = append(d.out.Faults, d.Session.fault(detail))
+}
+
 func (d *draft) reload(ctx context.Context) (err error) {
 	d.v, err = d.thread.View(ctx)
 	return err
@@ -113,7 +129,7 @@ func (s *Session) prepare(ctx context.Context, limits Limits, refused bool) (Vie
 	if err != nil {
 		return View{}, err
 	}
-	if d.out.Decision.Compact {
+	if d.out.Decision.Compact && d.fixedFits() {
 		if _, err := d.compact(ctx, order); err != nil {
 			return View{}, err
 		}
@@ -121,6 +137,10 @@ func (s *Session) prepare(ctx context.Context, limits Limits, refused bool) (Vie
 	}
 	if err := d.fit(ctx, order); err != nil {
 		return View{}, err
+	}
+	if !d.fits() && (d.out.Decision.Compact || !limits.Manual) {
+		view, err := d.finish(ctx)
+		return view, cmp.Or(err, d.tooLarge())
 	}
 	if err := d.addHints(ctx, hint); err != nil {
 		return View{}, err
@@ -138,7 +158,7 @@ func (d *draft) decide(ctx context.Context, advice compact.Advice, refused bool)
 	if err != nil {
 		return order{}, err
 	}
-	if _, err := d.edit(ctx, d.engine.options.Prune.Previews(d.tail())); err != nil {
+	if err := d.edit(ctx, d.engine.options.Prune.Previews(d.tail())); err != nil {
 		return order{}, err
 	}
 	decision := &d.out.Decision
@@ -202,7 +222,7 @@ func (d *draft) finish(ctx context.Context) (View, error) {
 		return View{}, err
 	}
 	d.meter.sent = request{d.v.End(), d.meter.estimate(d.v, len(d.v.Messages))}
-	d.out.Messages, d.out.Through, d.out.Tokens = d.v.Messages, d.v.Compaction.Through, d.meter.size(d.v).Tokens
+	d.out.Messages, d.out.Compaction, d.out.Tokens = d.v.Messages, d.v.Compaction, d.meter.size(d.v).Tokens
 	return d.out, nil
 }
 

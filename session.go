@@ -121,7 +121,9 @@ func (s *Session) placeLocked() place {
 	return place{s.thread.Info(), branch, s.thread.Active().Through}
 }
 
-// fault reports a failure that the session survives.
-func (s *Session) fault(detail string) {
-	s.engine.publish(Event{Kind: EventFault, Session: s.key, Detail: redact.String(detail)})
+// fault reports a failure that the session survives, and returns it redacted.
+func (s *Session) fault(detail string) string {
+	detail = redact.String(detail)
+	s.engine.publish(Event{Kind: EventFault, Session: s.key, Detail: detail})
+	return detail
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/recap/recap/compact"
 )
 
-// Status describes a session's current branch, against the limits of its last view.
+// Status describes a session's current branch.
 type Status struct {
 	Tokens   int              `json:"tokens"` // the size of a request made now
 	Window   int              `json:"window"`
@@ -19,11 +19,11 @@ type Status struct {
 	TokensSaved int `json:"tokens_saved"` // what compactions have taken out of each request
 }
 
-// Status returns the session's state, and changes nothing.
-func (s *Session) Status(ctx context.Context) (Status, error) {
+// Status returns the session's state. Limits without a window are those of the last view.
+func (s *Session) Status(ctx context.Context, limits Limits) (Status, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	d, err := s.draft(ctx, s.meter.limits)
+	d, err := s.draft(ctx, s.meter.orLast(limits))
 	if err != nil {
 		return Status{}, err
 	}

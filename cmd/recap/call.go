@@ -1,0 +1,110 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/recap/recap"
+)
+
+// A call is one run of a command.
+type call struct {
+	command
+	process
+	flags *flag.FlagSet
+	out   *bufio.Writer // standard output, flushed when the command ends
+	words []string
+
+	dir     string
+	options recap.Options // for open and the commands that need no store
+	engine  *recap.Engine
+}
+
+// A usageError is a mistake in the command line.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+// parse reads the flags, wherever they stand before a "--", and returns the
+// other arguments. There must be at least the one and at most the other number
+// of them, where -1 is any number.
+func (c *call) parse(least, most int) ([]string, error) {
+	var args []string
+	for words := c.words; len(words) > 0; {
+		if err := c.flags.Parse(words); errors.Is(err, flag.ErrHelp) {
+			return nil, err
+		} else if err != nil {
+			return nil, usageError(err.Error())
+		}
+		rest := c.flags.Args()
+		if used := len(words) - len(rest); len(rest) == 0 || used > 0 && words[used-1] == "--" {
+			args = append(args, rest...)
+			break
+		}
+		args, words = append(args, rest[0]), rest[1:]
+	}
+	switch {
+	case len(args) < least:
+		return nil, usageError("missing " + c.args)
+	case most >= 0 && len(args) > most:
+		return nil, usageError(fmt.Sprintf("unexpected argument %q", args[most]))
+	}
+	return args, nil
+}
+
+func (c *call) help(w io.Writer) {
+	fmt.Fprintf(w, "Usage: %s\n\n%s.\n\n", strings.TrimSpace("recap "+c.name+" [flags] "+c.args), c.summary)
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	c.flags.VisitAll(func(f *flag.Flag) {
+		value, usage := flag.UnquoteUsage(f)
+		if f.DefValue != "" && f.DefValue != "false" && f.DefValue != "0" {
+			usage += " (default " + f.DefValue + ")"
+		}
+		fmt.Fprintf(table, "  --%s %s\t%s\n", f.Name, value, usage)
+	})
+	table.Flush()
+}
+
+// storeFlag defines --dir, for a command that calls open.
+func (c *call) storeFlag() {
+	c.flags.StringVar(&c.dir, "dir", "", "the store's `folder` (default $RECAP_DIR, or recap in your data folder)")
+}
+
+func (c *call) jsonFlag() *bool { return c.flags.Bool("json", false, "print JSON") }
+
+// open opens the store, which is closed when the command ends.
+func (c *call) open(ctx context.Context) (_ *recap.Engine, err error) {
+	if c.dir == "" {
+		c.dir = c.getenv("RECAP_DIR")
+	}
+	if c.dir == "" {
+		return nil, usageError("missing --dir")
+	}
+	c.engine, err = recap.Open(ctx, c.dir, &c.options)
+	return c.engine, err
+}
+
+func (c *call) close() error {
+	err := c.out.Flush()
+	if c.engine != nil {
+		err = errors.Join(err, c.engine.Close())
+	}
+	return err
+}
+
+// printJSON prints a value on one line.
+func (c *call) printJSON(value any) error {
+	encoder := json.NewEncoder(c.out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// table returns a writer that aligns tab-separated cells. It must be flushed.
+func (c *call) table() *tabwriter.Writer { return tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0) }

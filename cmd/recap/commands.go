@@ -1,0 +1,17 @@
+package main
+
+// commands lists the commands in the order of the help text.
+func commands() []command {
+	return []command{
+		{"compact", "FILE", "Print the summary of a session file", runCompact},
+		{"replay", "FILE", "Feed a session file through the engine and report what it would cost", runReplay},
+		{"import", "FILE...", "Archive and index session files", runImport},
+		{"export", "SESSION", "Print the records of an imported session as they were read", runExport},
+
+		{"sessions", "", "List the archived sessions", runSessions},
+		{"history", "SESSION [NUMBER]", "List a session's compactions, or print the summary of one", runHistory},
+		{"show", "SESSION[#ID[-ID]]", "Print archived messages", runShow},
+
+		{"version", "", "Print the version", runVersion},
+	}
+}

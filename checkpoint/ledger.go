@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recap/recap/internal/change"
 	"github.com/recap/recap/transcript"
 )
 
@@ -20,6 +21,10 @@ type Ledger struct {
 	Failures []Failure `json:"failures,omitempty"`
 	Risks    []Risk    `json:"risks,omitempty"`
 	Commits  []Commit  `json:"commits,omitempty"`
+
+	// Work is what the fold must remember between messages. It is exported only
+	// so that it is stored.
+	Work work `json:"work,omitzero"`
 }
 
 // A Change says what became of a file.
@@ -30,15 +35,21 @@ const (
 	Edited  Change = "edited" // also a file written whole that may have existed
 	Created Change = "new"
 	Deleted Change = "deleted"
+
+	// Restored means that git threw its uncommitted changes away.
+	Restored Change = "restored"
 )
 
-// A File is a file that a successful call changed.
+// A File is a file that a successful call changed. If a shell command named a
+// folder or a glob pattern, the path is that.
 type File struct {
 	Path    string        `json:"path"`
 	Change  Change        `json:"change"`
 	From    string        `json:"from,omitempty"`    // its first path, if it was renamed
 	Symbols []string      `json:"symbols,omitempty"` // declarations that edits touched, newest last
 	ID      transcript.ID `json:"id"`                // the call that changed it last
+
+	Tick int `json:"tick"` // the fold's count of changes, as of this one
 }
 
 // A Read is a file that a successful call read.
@@ -71,6 +82,11 @@ type Check struct {
 	// files are known to have been.
 	Stale   bool `json:"stale,omitempty"`
 	Changed int  `json:"changed,omitempty"`
+
+	// LastFail is the result in which it last failed, if it has not passed since.
+	LastFail transcript.ID `json:"last_fail,omitempty"`
+
+	Run run `json:"run"` // for the fold alone
 }
 
 // A Failure is a recent command, other than a check or a look around, that
@@ -80,6 +96,8 @@ type Failure struct {
 	Evidence string        `json:"evidence,omitempty"`
 	ID       transcript.ID `json:"id"` // the latest result
 	Count    int           `json:"count"`
+
+	Program string `json:"program"` // and its subcommand; their success resolves the failure
 }
 
 // A Risk is a file to inspect before retrying: a write to it failed or was never
@@ -97,11 +115,13 @@ type Commit struct {
 	ID      transcript.ID `json:"id"`
 }
 
-// Clone returns a ledger that shares nothing that a fold changes.
+// Clone returns a ledger that shares nothing that a fold changes. A fold replaces
+// the lists inside an entry and never writes to them.
 func (l *Ledger) Clone() Ledger {
 	c := *l
 	c.Files, c.Reads, c.Checks = slices.Clone(l.Files), slices.Clone(l.Reads), slices.Clone(l.Checks)
 	c.Failures, c.Risks, c.Commits = slices.Clone(l.Failures), slices.Clone(l.Risks), slices.Clone(l.Commits)
+	c.Work.Calls = slices.Clone(l.Work.Calls)
 	return c
 }
 
@@ -118,23 +138,30 @@ func (l *Ledger) Rel(path string) string {
 }
 
 // Rerun returns the checks most worth running again, best first: those that
-// failed, then those that changes have made stale.
+// failed, then those whose targets have changed, then those that other changes
+// have made stale or that gave no verdict. Newer ones come first among equals.
 func (l *Ledger) Rerun() []Check {
-	var out []Check
+	var ranks [3][]Check
 	for _, c := range slices.Backward(l.Checks) {
-		if c.Verdict == Fail || c.Changed > 0 {
-			out = append(out, c)
+		hit := func(f File) bool { return f.Tick > c.Run.Tick && c.aimsAt(f.Path) }
+		switch {
+		case c.LastFail != 0 || c.Verdict == Fail:
+			ranks[0] = append(ranks[0], c)
+		case slices.ContainsFunc(l.Files, hit):
+			ranks[1] = append(ranks[1], c)
+		case c.Changed > 0 || c.Verdict == Unknown:
+			ranks[2] = append(ranks[2], c)
 		}
 	}
-	return out
+	return slices.Concat(ranks[:]...)
 }
 
-// Fold adds a message to the ledger.
-func (l *Ledger) Fold(tools Tools, m transcript.Message) {
-	if m.Dir != "" && l.Dir == "" {
-		l.Dir = m.Dir
+// Scratch reports whether a path lies in a temporary folder outside the project.
+func (l *Ledger) Scratch(path string) bool {
+	for _, dir := range [...]string{"/tmp", "/private/tmp", "/var/tmp", "/var/folders", "/private/var/folders"} {
+		if change.Within(dir, path) {
+			return !change.Within(l.Dir, path)
+		}
 	}
-	if m.Branch != "" {
-		l.Branch = m.Branch
-	}
+	return false
 }

@@ -1,0 +1,270 @@
+package checkpoint
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/recap/recap/internal/change"
+	"github.com/recap/recap/internal/redact"
+	"github.com/recap/recap/internal/report"
+	"github.com/recap/recap/internal/shell"
+	"github.com/recap/recap/internal/text"
+	"github.com/recap/recap/transcript"
+)
+
+// The most entries that each list keeps, and the most code points in a text.
+const (
+	ledgerFiles    = 400 // more than a summary can list
+	ledgerReads    = 100
+	ledgerChecks   = 24
+	ledgerFailures = 8
+	ledgerRisks    = 12
+	ledgerCommits  = 40
+	ledgerCalls    = 64 // that await a result
+	ledgerRunning  = 8
+
+	pathRunes     = 400
+	commandRunes  = 240
+	evidenceRunes = 200
+)
+
+// work is what the fold remembers between messages.
+type work struct {
+	Cwd   string     `json:"cwd,omitempty"`
+	Tick  int        `json:"tick,omitempty"` // changes to files so far
+	Calls []openCall `json:"calls,omitempty"`
+}
+
+// An openCall awaits its result or, if it has a Handle, the end of its command.
+type openCall struct {
+	CallID string        `json:"call_id,omitempty"`
+	ID     transcript.ID `json:"id"`
+	Effect Effect        `json:"effect,omitempty"`
+	Steps  []shell.Step  `json:"steps,omitempty"`
+	Poll   string        `json:"poll,omitempty"`
+
+	// Overtaken says that a later call may have written while this one ran, and
+	// Tick is the count of changes before the first such.
+	Overtaken bool `json:"overtaken,omitempty"`
+	Tick      int  `json:"tick,omitempty"`
+
+	Handle string `json:"handle,omitempty"`
+	Seen   string `json:"seen,omitempty"` // the telling lines of its output so far
+	Done   []bool `json:"done,omitempty"` // the steps that are already entered
+}
+
+func (c *openCall) writes() bool {
+	for i := range c.Steps {
+		if c.Steps[i].Writes() {
+			return true
+		}
+	}
+	return false
+}
+
+// Fold adds a message to the ledger. Secrets are masked in all that it keeps.
+func (l *Ledger) Fold(tools Tools, m transcript.Message) {
+	if m.Dir != "" {
+		l.enter(m.Dir)
+	}
+	if m.Branch != "" && m.Branch != l.Branch {
+		l.Branch = keepExact(m.Branch)
+	}
+	if m.Role == transcript.RoleEdit {
+		return // what happened stands, whatever the model is shown of it
+	}
+	for i := range m.Parts {
+		switch p := &m.Parts[i]; {
+		case p.Kind == transcript.KindCall && m.Role == transcript.RoleAssistant:
+			l.open(m.ID, p.CallID, tools.plan(*p))
+		case p.Kind == transcript.KindResult && m.Role != transcript.RoleAssistant:
+			l.answer(m.ID, p)
+		case p.Kind == transcript.KindShell && m.Role != transcript.RoleAssistant:
+			l.open(m.ID, "user", tools.plan(*p))
+			l.settle(len(l.Work.Calls)-1, m.ID, report.Unwrap(p.Text, p.Outcome))
+		case p.Kind == transcript.KindText && m.Origin == transcript.OriginInjected:
+			if r, ok := report.Notified(p.Text); ok {
+				l.resume(keepExact(r.Handle), m.ID, r)
+			}
+		}
+	}
+}
+
+func (l *Ledger) enter(dir string) {
+	if dir != l.Work.Cwd {
+		l.Work.Cwd = keepExact(change.Join("", dir))
+		l.Dir = cmp.Or(l.Dir, l.Work.Cwd)
+	}
+}
+
+// open enters a call. Until its result comes, what it may write is in doubt.
+func (l *Ledger) open(id transcript.ID, callID string, p plan) {
+	if len(p.steps) == 0 && p.poll == "" && callID != "" {
+		return
+	}
+	c := openCall{CallID: keepID(callID), ID: id, Effect: p.effect, Poll: keepExact(p.poll)}
+	room := ledgerFiles
+	for _, s := range p.steps {
+		if l.Dir == "" && change.IsAbs(s.Dir) && shell.Known(s.Dir) && !l.Scratch(s.Dir) {
+			l.Dir = keepExact(s.Dir) // some hosts name no folder, but their commands do
+		}
+		if len(s.Ops) > room {
+			s.Kind, s.Ops = shell.Opaque, s.Ops[:room]
+		}
+		room -= len(s.Ops)
+		if s.Ops = orNil(s.Ops); len(s.Reads) > ledgerReads/10 {
+			s.Reads = s.Reads[:ledgerReads/10]
+		}
+		if s.From, s.To = 0, 0; s.Kind == shell.Look && !s.Git.Shows {
+			s.Dir = ""
+		} else {
+			s.Text = keepLine(s.Text, commandRunes)
+		}
+		s.Enter(cmp.Or(l.Work.Cwd, l.Dir))
+		s.Rewrite(keepExact)
+		l.doubt(&s, id)
+		c.Steps = append(c.Steps, s)
+	}
+	l.Work.Calls = append(l.Work.Calls, c)
+	l.Work.Calls = newest(l.Work.Calls, ledgerCalls, func(c *openCall) bool { return c.Handle == "" })
+}
+
+// answer pairs a result with its call: the latest with its id or, if the host
+// has no ids, the earliest.
+func (l *Ledger) answer(id transcript.ID, result *transcript.Part) {
+	at, callID := -1, keepID(result.CallID)
+	for i := range l.Work.Calls {
+		c := &l.Work.Calls[i]
+		if c.CallID == callID && c.Handle == "" && (at < 0 || callID != "" || c.ID > l.Work.Calls[at].ID+1) {
+			at = i
+		}
+	}
+	if at < 0 {
+		return
+	}
+	switch c := l.Work.Calls[at]; {
+	case c.Poll != "":
+		l.close(at)
+		// The outcome is the poll's own, which can succeed in reporting a failure.
+		if r := report.Unwrap(result.Text, transcript.OutcomeUnknown); r.State != report.Refused {
+			l.resume(c.Poll, id, r)
+		}
+	case c.Effect == EffectShell:
+		l.settle(at, id, report.Unwrap(result.Text, result.Outcome))
+	default:
+		l.settle(at, id, report.UnwrapTool(result.Text, result.Outcome))
+	}
+}
+
+// resume enters more output of a running command.
+func (l *Ledger) resume(handle string, id transcript.ID, r report.Result) {
+	if at := slices.IndexFunc(l.Work.Calls, func(c openCall) bool { return c.Handle == handle }); at >= 0 && handle != "" {
+		l.settle(at, id, r)
+	}
+}
+
+func (l *Ledger) close(at int) { l.Work.Calls = orNil(slices.Delete(l.Work.Calls, at, at+1)) }
+
+// settle enters what a result shows of a call's steps, in their order.
+func (l *Ledger) settle(at int, id transcript.ID, r report.Result) {
+	c := l.Work.Calls[at]
+	if r.Dir != "" {
+		l.enter(r.Dir)
+	}
+	if c.Seen != "" {
+		r.Output = c.Seen + r.Output
+	}
+	if c.writes() {
+		l.clearUnanswered(&c)
+		for i := range l.Work.Calls[:at] {
+			if earlier := &l.Work.Calls[i]; !earlier.Overtaken {
+				earlier.Overtaken, earlier.Tick = true, l.Work.Tick
+			}
+		}
+	}
+	t := judge(c.Steps, r)
+	c.Done = append(make([]bool, 0, len(c.Steps)), c.Done...)[:len(c.Steps)]
+	for i := range c.Steps {
+		if !c.Done[i] {
+			c.Done[i] = l.enterStep(&c, at, t, i, id)
+		}
+	}
+	l.enterFailure(t, id)
+
+	if c.Handle = cmp.Or(keepExact(r.Handle), c.Handle); c.Handle == "" || r.State != report.Running && r.State != report.Unsure ||
+		!slices.Contains(c.Done, false) {
+		l.close(at)
+		return
+	}
+	c.Seen = t.digest()
+	l.Work.Calls[at] = c
+	l.Work.Calls = newest(l.Work.Calls, ledgerRunning, func(c *openCall) bool { return c.Handle != "" })
+}
+
+// enterStep reports whether more output could add nothing to what it entered.
+func (l *Ledger) enterStep(c *openCall, at int, t *trial, i int, id transcript.ID) (done bool) {
+	s, f := &c.Steps[i], &t.fates[i]
+	if f.ran == no {
+		return true
+	}
+	if f.ok == yes || f.ok == unsure && f.ran == yes && t.State != report.Failed && t.Output != "" {
+		for _, file := range s.Reads {
+			l.read(file, id)
+		}
+	}
+	if s.Kind == shell.Verify {
+		l.enterCheck(c, at, t, i, id)
+	}
+	if s.Kind == shell.Opaque && (f.ok != unsure || c.Handle == "") {
+		l.staleAll()
+	}
+	l.enterOps(s, f, t, c.ID)
+	if s.Name == "git" || s.Git.Shows {
+		l.enterGit(s, f, t, id)
+	}
+	return f.ok == no || f.ok == yes && (s.Kind != shell.Verify || t.State == report.OK) || s.Kind == shell.Look
+}
+
+// newest keeps the last n of the entries that count, and all others.
+func newest[T any](list []T, n int, counts func(*T) bool) []T {
+	if len(list) <= n {
+		return list
+	}
+	for i := len(list) - 1; i >= 0; i-- {
+		if counts == nil || counts(&list[i]) {
+			if n--; n < 0 {
+				list = slices.Delete(list, i, i+1)
+			}
+		}
+	}
+	return list
+}
+
+// orNil gives an empty list the form that it has after a round trip through JSON.
+func orNil[T any](list []T) []T {
+	if len(list) == 0 {
+		return nil
+	}
+	return list
+}
+
+// keepLine makes text fit to be kept as one line of at most n code points.
+func keepLine(s string, n int) string {
+	if s == "" {
+		return ""
+	}
+	return text.Line(redact.String(text.Head(s, 16*n)), n)
+}
+
+// keepExact is like keepLine, but leaves alone a text that needs no change.
+func keepExact(s string) string {
+	if len(s) > pathRunes || !utf8.ValidString(s) || strings.ContainsFunc(s, unicode.IsControl) {
+		return keepLine(s, pathRunes)
+	}
+	return redact.String(s)
+}
+
+func keepID(id string) string { return strings.ToValidUTF8(text.Head(id, 128), "?") }

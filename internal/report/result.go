@@ -100,10 +100,15 @@ func (r *Result) header() bool {
 		return false
 	}
 	at := strings.Index(r.Output, "Wall time")
-	if at < 0 {
+	if strings.HasPrefix(r.Output, "Exit code: ") {
+		at = 0
+	} else if at < 0 {
 		return false
 	}
-	rest, output, _ := strings.Cut(r.Output[at:], "\nOutput:")
+	rest, output, ok := strings.Cut(r.Output[at:], "\nOutput:")
+	if !ok && at == 0 {
+		_, output, _ = strings.Cut(r.Output, "\n")
+	}
 	first, _, _ := strings.Cut(r.Output, "\n")
 	r.Output = output
 	if _, code, ok := strings.Cut(rest, "\nProcess exited with code "); ok {

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/recap/recap/internal/text"
+	"github.com/recap/recap/internal/terms"
 	"github.com/recap/recap/transcript"
 )
 
@@ -17,7 +17,6 @@ const (
 	citedSupport   = 40
 	uncitedSupport = 70
 	leastWords     = 2
-	stemRunes      = 5
 )
 
 // Sources are the messages that a model was shown, against which its claims are
@@ -72,34 +71,20 @@ func (s sources) hold(i int, cited []transcript.ID, values []string) bool {
 	return true
 }
 
-// A wordSet holds the stems of a text's longer words, and the pairs of
-// characters in scripts that do not mark words.
+// A wordSet holds the terms of a text: stems, without stop words.
 type wordSet map[string]struct{}
 
 func words(s string) wordSet {
 	set := wordSet{}
-	s = strings.ToLower(s)
-	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !spaced(r) }) {
-		if utf8.RuneCountInString(word) > 3 || strings.ContainsAny(word, digits) {
-			set[text.Head(word, stemRunes)] = struct{}{}
-		}
-	}
-	for run := range strings.FieldsFuncSeq(s, func(r rune) bool { return !unspaced(r) }) {
-		for i := range run {
-			if pair := text.Head(run[i:], 2); utf8.RuneCountInString(pair) == 2 {
-				set[pair] = struct{}{}
-			}
-		}
+	for _, term := range terms.Of(s) {
+		set[term] = struct{}{}
 	}
 	return set
 }
 
-func unspaced(r rune) bool {
-	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
-}
-
+// spaced reports whether r is part of a word in a script that marks words.
 func spaced(r rune) bool {
-	return (unicode.IsLetter(r) || unicode.IsDigit(r) || r > unicode.MaxLatin1 && unicode.IsMark(r)) && !unspaced(r)
+	return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !terms.Unspaced(r)
 }
 
 // within returns the percentage of w that other holds.

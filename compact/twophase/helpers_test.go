@@ -55,7 +55,7 @@ func work(n int) []transcript.Message {
 	return ms
 }
 
-func isVerdict(p transcript.Prompt) bool { return strings.HasSuffix(p.User, "</calls>") }
+func isVerdict(p transcript.Prompt) bool { return strings.Contains(p.User, "\n</calls>\n") }
 
 // all returns the same verdict on each call in a prompt.
 func all(p transcript.Prompt, keep bool) string {

@@ -18,7 +18,7 @@ const noteRunes = 400
 
 // A passage is what one message says.
 type passage struct {
-	id   transcript.ID
+	id   transcript.ID   // 0 for the last story
 	role transcript.Role // roleSummary if it stands for earlier messages
 	text string
 }
@@ -29,6 +29,9 @@ const roleSummary transcript.Role = "summary"
 // passages returns what people and the assistant said, and earlier summaries.
 func (c Compactor) passages(req compact.Request) []passage {
 	var all []passage
+	if req.Previous != "" && !strings.HasPrefix(req.Previous, notesHeading) {
+		all = append(all, passage{role: roleSummary, text: req.Previous})
+	}
 	for _, m := range req.Messages {
 		role := m.Role
 		if m.Origin == transcript.OriginSummary {
@@ -92,6 +95,9 @@ func amend(notes []note, answer string, chunk []passage) ([]note, error) {
 	var added []note
 	obsolete := map[int]bool{}
 	for line := range strings.Lines(answer) {
+		if tag, ok := strings.CutPrefix(line, "<message "); ok && strings.Contains(tag, "role=") {
+			return nil, errors.New("the answer repeats the question")
+		}
 		claim := parseClaim(line)
 		if claim.kind == "obsolete" {
 			for _, i := range noteNumbers(claim.text, len(notes)) {
@@ -136,7 +142,7 @@ func parseClaim(line string) claim {
 	if number, after, ok := strings.Cut(rest, ". "); ok && isNumber(number) {
 		rest = strings.TrimLeft(after, "* ")
 	}
-	for _, kind := range append(kinds(), "obsolete") {
+	for _, kind := range [...]string{"goal", "decision", "detail", "progress", "obsolete"} {
 		if len(rest) > len(kind) && strings.EqualFold(rest[:len(kind)], kind) && strings.ContainsAny(rest[len(kind):len(kind)+1], " :*#") {
 			c.kind, rest = kind, rest[len(kind):]
 			break

@@ -18,60 +18,67 @@ const (
 	resultsHeading = "## Tool results worth keeping\n"
 )
 
-// kinds lists the kinds of note.
-func kinds() []string { return []string{"goal", "decision", "detail", "progress"} }
-
 // A note is a claim that a message supports.
 type note struct {
 	id   transcript.ID
 	role transcript.Role
-	kind string
+	kind string // goal, decision, detail or progress
 	text string
 }
 
-func (n note) line() string { return fmt.Sprintf("- %v (%s) %s: %s\n", n.id, n.role, n.kind, n.text) }
+func (n note) line() string {
+	if n.id == 0 { // taken from an earlier story
+		return fmt.Sprintf("- (%s) %s: %s\n", n.role, n.kind, n.text)
+	}
+	return fmt.Sprintf("- %v (%s) %s: %s\n", n.id, n.role, n.kind, n.text)
+}
 
 // A result is a tool call with what it returned.
 type result struct {
 	id      transcript.ID
 	call    string
 	output  string
+	failed  bool
 	verdict verdict
 	earlier bool // read back from the last story, where call is the whole entry
 }
 
 // readStory returns the entries of a story that this package wrote.
 func readStory(story string) (notes []note, results []result) {
-	story, lines := cutSection(story, notesHeading)
-	for id, rest := range lines {
-		var n note
-		if _, err := fmt.Sscanf(rest, "%s %s", &n.role, &n.kind); err == nil {
-			_, n.text, _ = strings.Cut(rest, ": ")
-			n.id, n.role, n.kind = id, transcript.Role(strings.Trim(string(n.role), "()")), strings.TrimSuffix(n.kind, ":")
-			notes = append(notes, n)
+	lines, story := cutSection(story, notesHeading)
+	for _, line := range lines {
+		id, entry := cutID(line)
+		role, entry, _ := strings.Cut(strings.TrimPrefix(entry, "("), ") ")
+		if kind, text, ok := strings.Cut(entry, ": "); ok {
+			notes = append(notes, note{id, transcript.Role(role), kind, text})
 		}
 	}
-	_, lines = cutSection(story, resultsHeading)
-	for id, rest := range lines {
-		results = append(results, result{id: id, call: rest, earlier: true})
+	lines, _ = cutSection(story, resultsHeading)
+	for _, line := range lines {
+		id, entry := cutID(line)
+		results = append(results, result{id: id, call: entry, earlier: true})
 	}
 	return notes, results
 }
 
 // cutSection takes a section off the start of a story, if it is there.
-func cutSection(story, heading string) (rest string, entries func(func(transcript.ID, string) bool)) {
-	var section string
-	if after, ok := strings.CutPrefix(story, heading); ok {
-		section, story, _ = strings.Cut(after, "\n\n")
+func cutSection(story, heading string) (lines []string, rest string) {
+	after, ok := strings.CutPrefix(story, heading)
+	if !ok {
+		return nil, story
 	}
-	return story, func(yield func(transcript.ID, string) bool) {
-		for line := range strings.SplitSeq(section, "\n") {
-			number, entry, _ := strings.Cut(strings.TrimPrefix(line, "- #"), " ")
-			if id, err := strconv.Atoi(number); err == nil && !yield(transcript.ID(id), entry) {
-				return
-			}
-		}
+	section, rest, _ := strings.Cut(after, "\n\n")
+	return strings.Split(section, "\n"), rest
+}
+
+// cutID takes the bullet off an entry, and its id if it has one.
+func cutID(line string) (transcript.ID, string) {
+	line = strings.TrimPrefix(line, "- ")
+	first, rest, _ := strings.Cut(line, " ")
+	if id, err := strconv.Atoi(strings.TrimPrefix(first, "#")); err == nil {
+		return transcript.ID(id), rest
 	}
+	return 0, line
 }
 
 // fitting returns the most deserving entries that fit under a heading, in their

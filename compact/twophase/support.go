@@ -2,8 +2,10 @@ package twophase
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -52,7 +54,7 @@ func (s sources) support(c claim) (passage, bool) {
 			best, bestScore = i, score
 		}
 	}
-	if best < 0 {
+	if best < 0 || reverses(c.text, s.passages[best].text) {
 		return passage{}, false
 	}
 	return s.passages[best], true
@@ -70,6 +72,28 @@ func (s sources) hold(i int, cited []transcript.ID, values []string) bool {
 	}
 	return true
 }
+
+// reverses reports whether a claim copies a clause of the source but adds or
+// drops a negation. Freer wording cannot be judged, and passes.
+func reverses(claim, source string) bool {
+	claimed, reversed := words(negations().ReplaceAllString(claim, " ")), false
+	for _, clause := range clauseEnds().Split(source, -1) {
+		if said := words(negations().ReplaceAllString(clause, " ")); claimed.within(said) == 100 {
+			if negations().MatchString(clause) == negations().MatchString(claim) {
+				return false
+			}
+			reversed = reversed || said.within(claimed) >= uncitedSupport
+		}
+	}
+	return reversed
+}
+
+var (
+	negations = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(?:not|no|never|cannot|without|avoid|\w+n['’]t)\b|不要|禁止|不|别|没|ない|ません|않|마세요`)
+	})
+	clauseEnds = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[.,;:!?]\s|[\n。，；！？]`) })
+)
 
 // A wordSet holds the terms of a text: stems, without stop words.
 type wordSet map[string]struct{}

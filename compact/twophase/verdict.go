@@ -32,7 +32,22 @@ func (r result) line() string {
 		return fmt.Sprintf("- %v %s\n", r.id, r.call)
 	}
 	output := text.ClipMiddle(text.Line(r.output, len(r.output)), outputRunes)
-	return fmt.Sprintf("- %v %s returned: %s\n", r.id, text.Line(r.call, callRunes), output)
+	return fmt.Sprintf("- %v %s %s: %s\n", r.id, text.Line(r.call, callRunes), r.verb(), output)
+}
+
+func (r result) verb() string {
+	if r.failed {
+		return "failed"
+	}
+	return "returned"
+}
+
+// shown returns what a model sees of a result.
+func (r result) shown() string {
+	if r.earlier {
+		return r.call
+	}
+	return r.call + " " + r.verb() + ":\n" + r.output
 }
 
 // results pairs calls with their results, oldest first. Of calls that are the
@@ -47,10 +62,7 @@ func (c Compactor) results(ms []transcript.Message) []result {
 		}
 		latest[[2]string{call.Tool, call.Args}] = len(all)
 		r := result{id: id, call: call.Tool + "(" + text.ClipMiddle(call.Args, c.ArgsRunes) + ")", output: text.ClipMiddle(answer.Text, c.ResultRunes)}
-		if answer.Outcome == transcript.OutcomeFailed {
-			r.output = "(failed) " + r.output
-		}
-		if strings.TrimSpace(r.output) == "" {
+		if r.failed = answer.Outcome == transcript.OutcomeFailed; !r.failed && strings.TrimSpace(r.output) == "" {
 			r.verdict = discard
 		}
 		all = append(all, r)
@@ -102,7 +114,7 @@ func judgeBatch(ctx context.Context, models chain, focus, notes string, batch []
 		asked := batch
 		models.ask(ctx, func(window int) question {
 			prompt, n := pack(window, verdictInstructions, focus, notes, "calls", func(i int) item {
-				return item{"call", fmt.Sprintf(` number="%d"`, i+1), batch[i].call + "\n" + batch[i].output}
+				return item{"call", fmt.Sprintf(` number="%d"`, i+1), batch[i].shown()}
 			}, len(batch))
 			asked = batch[:n]
 			return question{prompt, func(answer string) error { return applyVerdicts(answer, asked) }}

@@ -12,10 +12,12 @@ import (
 
 // An entry holds the members of any type of entry, and those of its message.
 type entry struct {
-	kind, id, parent string
-	root             bool
-	dir, target      string
-	time             time.Time
+	kind, id, parent      string
+	root                  bool
+	dir, target           string
+	time                  time.Time
+	firstKept, customType string
+	details, data         string // JSON
 
 	role, model, stop string
 	usage             transcript.Usage
@@ -44,6 +46,12 @@ func (e *entry) scan(s *jsonscan.Scanner) {
 			e.dir = s.Text()
 		case "targetId":
 			e.target = s.Text()
+		case "firstKeptEntryId":
+			e.firstKept = s.Text()
+		case "details":
+			e.details = s.Raw()
+		case "data":
+			e.data = s.Raw()
 		case "message", "replacement":
 			for key := range s.Object() {
 				e.scanMessage(s, key)
@@ -68,6 +76,8 @@ func (e *entry) scanMessage(s *jsonscan.Scanner, key string) {
 		if e.time.IsZero() {
 			e.time = record.Time(s)
 		}
+	case "customType":
+		e.customType = s.Text()
 	case "model":
 		e.model = s.Text()
 	case "usage":

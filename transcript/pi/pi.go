@@ -3,12 +3,12 @@
 // A session is a tree of entries. Those that reach the model become messages:
 // compactions and branch summaries as summaries, an extension's messages and
 // the user's shell commands as injected text, context edits as edits.
+// Those that recap's own extension wrote do not: they only restate a view.
 package pi
 
 import (
 	"cmp"
 
-	"github.com/recap/recap/internal/jsonscan"
 	"github.com/recap/recap/transcript"
 	"github.com/recap/recap/transcript/internal/record"
 )
@@ -21,32 +21,17 @@ func Read(data []byte) (*transcript.File, error) {
 	return r.Finish()
 }
 
-// Entry converts one entry of a session, or one bare message as pi's events
-// hold them. The Alias is the entry's id. For an entry that never reaches the
-// model, ok is false. The message does not share memory with raw.
-func Entry(raw []byte) (m transcript.Message, ok bool, err error) {
-	var e entry
-	s := jsonscan.New(string(raw))
-	if s.Peek() != '{' {
-		return m, false, record.ErrNotObject
-	}
-	if e.scan(s); s.End() != nil {
-		return m, false, s.Err()
-	}
-	m, ok = e.message()
-	return m, ok, nil
-}
-
 type reader struct {
 	*record.Builder
+	Decoder
 	entry entry
 	nodes map[string]node // by entry id
 }
 
 // A node is an entry's place among the messages.
 type node struct {
-	last transcript.ID // the last message on the path to the entry
-	own  bool          // whether that is the entry's own
+	last  transcript.ID // the last message on the path to the entry
+	exact bool          // whether that is the entry's
 }
 
 func (r *reader) use() {
@@ -62,11 +47,11 @@ func (r *reader) use() {
 		r.Head = parent.last
 	}
 	m, ok := e.message()
-	if ok {
+	if ok = !r.own(e) && ok; ok {
 		if m.Alias == "" {
 			m.Alias = r.Index()
 		}
-		if target := r.nodes[m.Target]; target.own {
+		if target := r.nodes[m.Target]; target.exact {
 			m.Target = r.Messages[target.last-1].Alias // it may have merged with a twin
 		}
 		r.Add(m)

@@ -1,8 +1,88 @@
 package recap
 
+import (
+	"context"
+
+	"github.com/recap/recap/internal/thread"
+	"github.com/recap/recap/recall"
+	"github.com/recap/recap/transcript"
+)
+
 // RecallOptions configure recall. The zero value is the default.
-type RecallOptions struct{}
+type RecallOptions struct {
+	// Lite keeps no index and gives no hints. The agent can still grep and expand.
+	Lite bool
 
-type recallState struct{}
+	// Hints say when the agent is pointed, unasked, to messages that left its view.
+	Hints recall.HintOptions
 
-func (e *Engine) openRecall() (feature, error) { return feature{name: "recall"}, nil }
+	// SnippetWidth is the length of an excerpt in columns; 240 by default.
+	SnippetWidth int
+
+	// Trace adds queries and hits, redacted, to the timings that the logger gets
+	// at the debug level.
+	Trace bool
+}
+
+type recallState struct{ *recall.History }
+
+func (e *Engine) openRecall() (feature, error) {
+	o := e.options.Recall
+	h := recall.New(e.store, e.archive, recall.Options{
+		Lite: o.Lite, Hints: o.Hints, SnippetWidth: o.SnippetWidth, Trace: o.Trace,
+		Logger: e.options.Logger, Now: e.options.Now,
+	})
+	e.recall = recallState{h}
+	return feature{
+		name: "recall", catchUp: h.CatchUp, preload: h.Prepare, forget: h.Forget, verify: h.Verify, reset: h.Reset,
+		tools: func(s *Session) []transcript.Tool { return h.Tools(s.key, s.pageBytes) },
+		hint:  e.recallHint,
+	}, nil
+}
+
+// Search returns the messages that best match a query, as seen from a session.
+// For [recall.ScopeProject] the key needs only its project, and for
+// [recall.ScopeAll] it may be zero.
+func (e *Engine) Search(ctx context.Context, from Key, q recall.Query) (recall.Results, error) {
+	return e.recall.Search(ctx, from, q)
+}
+
+// Grep returns the messages that have a line matching a pattern, oldest first.
+// The key is as for [Engine.Search].
+func (e *Engine) Grep(ctx context.Context, from Key, p recall.Pattern) (recall.Results, error) {
+	return e.recall.Grep(ctx, from, p)
+}
+
+// Expand returns a page of a message and its neighbours. Secrets are masked
+// unless the message is the asking session's own.
+func (e *Engine) Expand(ctx context.Context, from Key, span recall.Span) (recall.Expansion, error) {
+	return e.recall.Expand(ctx, from, span)
+}
+
+// pageBytes keeps a tool's result to about a tenth of the window.
+func (s *Session) pageBytes() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.meter.limits.window() / 3
+}
+
+func (e *Engine) recallHint(ctx context.Context, p *prompt) (note thread.Note, _ error) {
+	if p.through == 0 {
+		return note, nil // all is still in view
+	}
+	given := map[transcript.ID]bool{}
+	for name := range p.given {
+		if ref, err := recall.ParseRef(name); err == nil && name == ref.ID.String() {
+			given[ref.ID] = true
+		}
+	}
+	hint, err := e.recall.Hints(ctx, p.info.Key, recall.Prompt{
+		Text: p.message.Text(), Summary: p.view.Compaction.Summary, Fits: p.budget.Fits,
+		Known: func(id transcript.ID) bool { return id > p.through || given[id] },
+	})
+	note.Text = hint.Text
+	for _, hit := range hint.Hits {
+		note.Refs = append(note.Refs, hit.ID.String())
+	}
+	return note, err
+}

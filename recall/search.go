@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/recap/recap/internal/postings"
-	"github.com/recap/recap/internal/redact"
 	"github.com/recap/recap/store"
 	"github.com/recap/recap/transcript"
 )
@@ -103,77 +101,4 @@ func (r *ranking) rerank(tier []scored, refinement Refinement) ([]scored, error)
 		r.seen[first], reranked = true, append(reranked, scored{passage, float32(c.Score)})
 	}
 	return reranked, nil
-}
-
-// maxRepeats is how many repeats of a hit are named.
-const maxRepeats = 20
-
-// collect reads candidates until it has n hits, and reports whether more remain.
-func (h *History) collect(ctx context.Context, c *corpus, ranked iter.Seq[scored], refinement Refinement, n int) (hits []Hit, more bool, err error) {
-	type text struct{ fingerprint, passage, length uint32 }
-	read := map[text]Hit{} // so that a twin is folded without being read
-	for candidate := range ranked {
-		if err := ctx.Err(); err != nil {
-			return nil, false, err
-		}
-		s, at := c.sourceOf(candidate.passage)
-		m := s.messageOf(at)
-		key := text{m.fingerprint, at - m.first, uint32(s.passages[at].length)}
-		hit, twin := read[key]
-		if twin && refinement.Repeats != nil {
-			hit.ID, hit.Num, hit.Session, hit.Project = s.shown(at), s.Num, s.ID, s.Project
-		} else if len(hits) == n {
-			return hits, true, nil
-		} else if hit, err = h.read(c.tx, s, at); err != nil {
-			return nil, false, err
-		} else {
-			read[key], twin = hit, false
-		}
-		if refinement.Repeats != nil {
-			i, err := refinement.Repeats(c.tx, hits, hit)
-			if err != nil {
-				return nil, false, err
-			}
-			if i >= 0 {
-				if len(hits[i].Repeats) < maxRepeats {
-					hits[i].Repeats = append(hits[i].Repeats, Ref{hit.Session, hit.ID})
-				}
-				continue
-			}
-		}
-		if len(hits) == n {
-			return hits, true, nil
-		}
-		if twin {
-			if hit, err = h.read(c.tx, s, at); err != nil {
-				return nil, false, err
-			}
-		}
-		hit.Score = float64(candidate.score)
-		hits = append(hits, hit)
-	}
-	return hits, false, nil
-}
-
-// read returns the hit for a passage, without score or snippet.
-func (h *History) read(tx store.Tx, s *source, at uint32) (Hit, error) {
-	m, err := h.archive.Message(tx, s.Session, transcript.ID(s.passages[at].message))
-	if err != nil {
-		return Hit{}, err
-	}
-	info := s.messageOf(at)
-	var few [16]passage
-	ps, _ := appendPassages(few[:0], &m, info.flags&flagMasked != 0)
-	if len(ps) != int(info.end-info.first) {
-		return Hit{}, postings.ErrCorrupt
-	}
-	if id := s.shown(at); id != m.ID {
-		if m, err = h.archive.Message(tx, s.Session, id); err != nil {
-			return Hit{}, err
-		}
-	}
-	hit := describe(s.Session, &m)
-	// The flag may be from before a kind of secret was known.
-	hit.Text = redact.String(ps[at-info.first].text)
-	return hit, nil
 }

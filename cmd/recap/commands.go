@@ -11,6 +11,8 @@ func commands() []command {
 		{"sessions", "", "List the archived sessions", runSessions},
 		{"history", "SESSION [NUMBER]", "List a session's compactions, or print the summary of one", runHistory},
 		{"show", "SESSION[#ID[-ID]]", "Print archived messages", runShow},
+		{"search", "QUERY...", "Find the messages that best match some words; - reads one query a line", runSearch},
+		{"grep", "PATTERN", "Find the messages that have a line matching a regular expression", runGrep},
 
 		{"version", "", "Print the version", runVersion},
 	}

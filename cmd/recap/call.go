@@ -12,6 +12,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/config"
 )
 
 // A call is one run of a command.
@@ -22,6 +23,7 @@ type call struct {
 	out   *bufio.Writer // standard output, flushed when the command ends
 	words []string
 
+	config  config.Config
 	dir     string
 	options recap.Options // for open and the commands that need no store
 	engine  *recap.Engine
@@ -72,6 +74,14 @@ func (c *call) help(w io.Writer) {
 	table.Flush()
 }
 
+// configure reads the RECAP_* variables. Flags then override the options.
+func (c *call) configure() (err error) {
+	if err = c.config.SetEnv(c.getenv); err == nil {
+		c.options, err = c.config.Options()
+	}
+	return err
+}
+
 // storeFlag defines --dir, for a command that calls open.
 func (c *call) storeFlag() {
 	c.flags.StringVar(&c.dir, "dir", "", "the store's `folder` (default $RECAP_DIR, or recap in your data folder)")
@@ -82,10 +92,9 @@ func (c *call) jsonFlag() *bool { return c.flags.Bool("json", false, "print JSON
 // open opens the store, which is closed when the command ends.
 func (c *call) open(ctx context.Context) (_ *recap.Engine, err error) {
 	if c.dir == "" {
-		c.dir = c.getenv("RECAP_DIR")
-	}
-	if c.dir == "" {
-		return nil, usageError("missing --dir")
+		if c.dir, err = c.config.Dir(c.getenv); err != nil {
+			return nil, err
+		}
 	}
 	c.engine, err = recap.Open(ctx, c.dir, &c.options)
 	return c.engine, err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -41,7 +42,7 @@ func (c *call) readBranch() ([]transcript.Message, error) {
 
 func runCompact(ctx context.Context, c *call) error {
 	focus := c.flags.String("focus", "", "what to keep above all")
-	c.flags.IntVar(&c.options.SummaryLength, "length", 8192, "the most `characters` that the summary may take")
+	c.flags.IntVar(&c.options.SummaryLength, "length", cmp.Or(c.options.SummaryLength, 8192), "the most `characters` that the summary may take")
 	messages, err := c.readBranch()
 	if err != nil {
 		return err
@@ -63,7 +64,7 @@ func runCompact(ctx context.Context, c *call) error {
 
 func runReplay(ctx context.Context, c *call) error {
 	window := c.flags.Int("window", 200_000, "the model's context window in `tokens`")
-	c.flags.BoolVar(&c.options.Prune.Off, "no-prune", false, "leave all tool output in view until it is summarised")
+	c.flags.BoolVar(&c.options.Prune.Off, "no-prune", c.options.Prune.Off, "leave all tool output in view until it is summarised")
 	asJSON := c.jsonFlag()
 	messages, err := c.readBranch()
 	if err != nil {

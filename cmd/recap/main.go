@@ -59,7 +59,10 @@ func run(ctx context.Context, args []string, p process) int {
 	c := &call{command: commands()[i], process: p, out: bufio.NewWriter(p.stdout), words: args[1:]}
 	c.flags = flag.NewFlagSet(c.name, flag.ContinueOnError)
 	c.flags.SetOutput(io.Discard)
-	err := c.run(ctx, c)
+	err := c.configure()
+	if err == nil {
+		err = c.run(ctx, c)
+	}
 	if errors.Is(err, flag.ErrHelp) {
 		c.help(c.out)
 		err = nil

@@ -23,9 +23,10 @@ const SessionModel = "session"
 // may change. It ends every chain with [SessionModel].
 type Host func(ctx context.Context, name string) twophase.Model
 
-// newCompactor returns the chosen compactor. Naming a model asks for twophase,
-// by itself or inside self, unless distill was chosen.
-func (c *Config) newCompactor(host Host) (compact.Compactor, error) {
+// Compactor returns the chosen compactor. Naming a model asks for twophase, by
+// itself or inside self, unless distill was chosen. Without a host, the models
+// are those of the server that the chatUrl setting names.
+func (c *Config) Compactor(host Host) (compact.Compactor, error) {
 	named := len(c.models)+len(c.verdictModels) > 0
 	var writer compact.Compactor = distill.Compactor{}
 	if c.compactor == twophaseName || named && c.compactor != distillName {

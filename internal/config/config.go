@@ -172,13 +172,7 @@ func dataDir(getenv func(string) string) (string, error) {
 	return filepath.Join(home, ".local", "share"), err
 }
 
-// Options returns the Engine's options. Model names are resolved by the host,
-// or, if that is nil, by the server that the chatUrl setting names.
-func (c *Config) Options(host Host) (*recap.Options, error) {
-	options := c.options
-	var err error
-	if options.Compactor, err = c.newCompactor(host); err != nil {
-		return nil, err
-	}
-	return &options, nil
+// Options returns the Engine's options, all but the [Config.Compactor].
+func (c *Config) Options() (recap.Options, error) {
+	return c.options, nil
 }

@@ -42,7 +42,7 @@ func TestSettingsReachTheOptions(t *testing.T) {
 	if err := c.SetEnv(env("RECAP_KEEP_TOKENS", "1200", "RECAP_PREVIEW_LENGTH", "5000")); err != nil {
 		t.Fatal(err)
 	}
-	o, err := c.Options(nil)
+	o, err := c.Options()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +56,7 @@ func TestSettingsReachTheOptions(t *testing.T) {
 }
 
 func TestAShareReplacesATier(t *testing.T) {
-	o, err := parse(t, `{"tier": "low", "threshold": "70%"}`).Options(nil)
+	o, err := parse(t, `{"tier": "low", "threshold": "70%"}`).Options()
 	if err != nil || o.Trigger != (compact.Trigger{Fraction: 0.7}) {
 		t.Errorf("got %+v, %v", o.Trigger, err)
 	}
@@ -116,7 +116,7 @@ func TestWhichModelsAreAsked(t *testing.T) {
 		`{"models": ["a/x"], "compactor": "distill"}`:         "",
 	} {
 		var asked []string
-		o, err := parse(t, settings).Options(func(_ context.Context, name string) twophase.Model {
+		c, err := parse(t, settings).Compactor(func(_ context.Context, name string) twophase.Model {
 			return twophase.Model{Name: name, Ask: func(context.Context, transcript.Prompt) (transcript.Message, error) {
 				asked = append(asked, name)
 				return transcript.Message{}, os.ErrPermission
@@ -125,8 +125,8 @@ func TestWhichModelsAreAsked(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		summarize(t, o.Compactor)
-		_, pilot := o.Compactor.(compact.Pilot)
+		summarize(t, c)
+		_, pilot := c.(compact.Pilot)
 		if got := strings.Join(asked, " "); got != want || pilot != strings.Contains(settings, "self") {
 			t.Errorf("%s: asked %q, want %q; pilot is %v", settings, got, want, pilot)
 		}
@@ -134,7 +134,7 @@ func TestWhichModelsAreAsked(t *testing.T) {
 }
 
 func TestWithoutAHostModelsComeFromTheChatServer(t *testing.T) {
-	if _, err := parse(t, `{"compactor": "twophase"}`).Options(nil); err == nil || !strings.Contains(err.Error(), "RECAP_CHAT_URL") {
+	if _, err := parse(t, `{"compactor": "twophase"}`).Compactor(nil); err == nil || !strings.Contains(err.Error(), "RECAP_CHAT_URL") {
 		t.Errorf("got %v, want an error that names the variable", err)
 	}
 	var key atomic.Value
@@ -143,11 +143,11 @@ func TestWithoutAHostModelsComeFromTheChatServer(t *testing.T) {
 		w.WriteHeader(http.StatusForbidden)
 	}))
 	defer server.Close()
-	o, err := parse(t, fmt.Sprintf(`{"models": "small", "chatUrl": %q, "chatKey": "k"}`, server.URL)).Options(nil)
+	c, err := parse(t, fmt.Sprintf(`{"models": "small", "chatUrl": %q, "chatKey": "k"}`, server.URL)).Compactor(nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if summarize(t, o.Compactor); key.Load() != "Bearer k" {
+	if summarize(t, c); key.Load() != "Bearer k" {
 		t.Errorf("the server got the key %v", key.Load())
 	}
 }
@@ -162,7 +162,7 @@ func FuzzSettings(f *testing.F) {
 		if err := again.SetJSON("settings", []byte(settings)); err != nil || !slices.Equal(c.Values(), again.Values()) {
 			t.Errorf("a second reading gave %v, %v", again.Values(), err)
 		}
-		if o, err := c.Options(nil); err == nil && (o.Compactor == nil || o.Trigger.Fraction > 1 || o.Trigger.Threshold < 0) {
+		if o, err := c.Options(); err == nil && (o.Trigger.Fraction > 1 || o.Trigger.Threshold < 0) {
 			t.Errorf("got %+v", o)
 		}
 	})

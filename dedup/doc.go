@@ -13,6 +13,6 @@
 // high they score. Of two that are folded, the later is shown.
 //
 // An [Index] finds what a new message repeats at a cost that does not grow, and
-// [Sweep] is the offline pass. A [Journal] applies all three to an archive,
+// a [Folder] folds search results. A [Journal] applies them to an archive,
 // records each decision, and demotes a tier whose folds are reported as wrong.
 package dedup

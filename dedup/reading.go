@@ -49,7 +49,7 @@ func (r *reading) tokens(tier Tier) []token {
 		return r.views[0]
 	}
 	if r.views[1] == nil {
-		r.views[1] = simplify(r.views[0])
+		r.views[1] = simplify(r.views[0], speaksOfWords(r.views[0]))
 	}
 	if tier == L1 {
 		return r.views[1]

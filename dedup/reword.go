@@ -44,10 +44,11 @@ func speaksOfWords(tokens []token) bool {
 }
 
 // simplify returns prose without its pauses and fillers, with contractions
-// spelled out and each synonym replaced by the first of its group.
-func simplify(tokens []token) []token {
+// spelled out and each synonym replaced by the first of its group. If exact is
+// set, fillers and synonyms stay.
+func simplify(tokens []token, exact bool) []token {
 	simple := make([]token, 0, len(tokens)+len(tokens)/8)
-	exact, asking, spaced := speaksOfWords(tokens), false, false
+	var asking, spaced bool
 	for i := 0; i < len(tokens); i++ {
 		t, word := tokens[i], lower(tokens, i)
 		// "Not just this" is not "not this", nor "don't, stop" "don't stop".

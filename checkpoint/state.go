@@ -1,45 +1,154 @@
 // Package checkpoint folds a conversation into the state that survives compaction.
+//
+// A [State] is typed data, and is never parsed back from a summary. Folding is
+// pure: the same messages give the same state whether they come at once or in
+// pieces, with or without a trip through JSON in between. Every list in it is
+// bounded, every text is redacted, and only a person's own messages can add a
+// request or an instruction.
 package checkpoint
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/recap/recap/internal/redact"
 	"github.com/recap/recap/internal/text"
 	"github.com/recap/recap/transcript"
 )
 
-// State is what is known after the messages from First to Last.
+// State is what is known after the messages from First to Last. The zero value
+// is the state of an empty conversation. Lists run from oldest to newest.
 type State struct {
-	First, Last transcript.ID
-	Requests    []Request
-	Ledger      Ledger
-	Declared    Declared
+	First transcript.ID `json:"first,omitempty"`
+	Last  transcript.ID `json:"last,omitempty"`
+
+	// Inherited is a host's summary of what came before the first request.
+	Inherited Quote `json:"inherited,omitzero"`
+
+	// Requests holds the first request and the latest ones. Skipped counts those
+	// in between.
+	Requests []Request `json:"requests,omitempty"`
+	Skipped  Span      `json:"skipped,omitzero"`
+
+	// Instructions are those in force. Surplus holds the ids of messages whose
+	// instructions no longer fitted.
+	Instructions []Instruction   `json:"instructions,omitempty"`
+	Surplus      []transcript.ID `json:"surplus,omitempty"`
+
+	Decisions []Decision `json:"decisions,omitempty"`
+	Plan      Plan       `json:"plan,omitzero"`
+
+	// Notes and Steps are the last things that the agent said and did.
+	Notes []Quote `json:"notes,omitempty"`
+	Steps []Step  `json:"steps,omitempty"`
+
+	Names    Names    `json:"names,omitzero"`
+	Ledger   Ledger   `json:"ledger,omitzero"`
+	Declared Declared `json:"declared,omitzero"`
 }
 
-// A Request is something that the user said.
-type Request struct {
-	ID   transcript.ID
-	Text string
+// A Quote is one line of text from a message.
+type Quote struct {
+	ID   transcript.ID `json:"id,omitempty"`
+	Text string        `json:"text,omitempty"`
 }
 
-// Fold advances the state by the given messages.
+// A Span counts items that were left out, from message First to message Last.
+type Span struct {
+	Count int           `json:"count"`
+	First transcript.ID `json:"first"`
+	Last  transcript.ID `json:"last"`
+}
+
+// Add returns the span with one more item at its end.
+func (s Span) Add(id transcript.ID) Span {
+	if s.Count == 0 {
+		s.First = id
+	}
+	return Span{s.Count + 1, s.First, id}
+}
+
+// Fold advances the state by the given messages, which must carry their ids.
 func (s *State) Fold(tools Tools, ms ...transcript.Message) {
-	for _, m := range ms {
+	// Only the last notes and steps are kept, so earlier ones need not be made.
+	notesFrom := lastFew(ms, maxNotes, func(m *transcript.Message) bool { return speech(m) != "" })
+	stepsFrom := lastFew(ms, maxSteps, func(m *transcript.Message) bool { return m.Role == transcript.RoleAssistant && m.Has(transcript.KindCall) })
+	var t turn
+	for i := range ms {
+		m := &ms[i]
 		if s.First == 0 {
 			s.First = m.ID
 		}
 		s.Last = m.ID
-		s.Ledger.Fold(tools, m)
-		if m.Human() {
-			s.Requests = append(s.Requests[max(0, len(s.Requests)-20):], Request{m.ID, text.Line(m.Text(), 300)})
+		s.Ledger.Fold(tools, *m)
+		s.Names.fold(m, &s.Ledger)
+		s.Plan.fold(m)
+		if i >= stepsFrom {
+			s.foldSteps(tools, m)
+		}
+		switch {
+		case m.Human():
+			s.settle(&t)
+			s.hear(m)
+		case m.Role == transcript.RoleAssistant:
+			said := redact.String(speech(m))
+			s.reply(&t, m, said)
+			s.conclude(m.ID, said)
+			s.Plan.readChecklist(m.ID, said)
+			if i >= notesFrom && said != "" {
+				s.note(m.ID, said)
+			}
+		case m.Origin == transcript.OriginSummary && len(s.Requests) == 0:
+			s.Inherited = Quote{m.ID, text.Prose(redact.String(m.Text()), maxLongText)}
 		}
 	}
+	s.settle(&t)
+}
+
+// hear takes in a person's message. Nothing else carries authority.
+func (s *State) hear(m *transcript.Message) {
+	said := strings.TrimSpace(redact.String(m.Text()))
+	if said == "" && m.Has(transcript.KindImage) {
+		said = "[image]"
+	}
+	if said != "" {
+		s.cancel(m.ID, said)
+		s.instruct(m.ID, said)
+		s.request(m.ID, said)
+	}
+}
+
+// speech returns the prose of an agent's message. That of a failed request is
+// the provider's, not the agent's.
+func speech(m *transcript.Message) string {
+	if m.Role != transcript.RoleAssistant || m.Stop == transcript.StopError || m.Origin != transcript.OriginAuthor {
+		return ""
+	}
+	return strings.TrimSpace(m.Text())
+}
+
+// lastFew returns the index from which ms holds the last n messages that count.
+func lastFew(ms []transcript.Message, n int, counts func(*transcript.Message) bool) int {
+	i := len(ms)
+	for i > 0 && n > 0 {
+		if i--; counts(&ms[i]) {
+			n--
+		}
+	}
+	return i
+}
+
+// keepLatest appends item to a list of at most n.
+func keepLatest[T any](list []T, item T, n int) []T {
+	return append(slices.Delete(list, 0, max(0, len(list)+1-n)), item)
 }
 
 // Clone returns a copy that can be folded further without changing s.
 func (s *State) Clone() *State {
 	c := *s
-	c.Requests = slices.Clone(s.Requests)
-	c.Ledger = s.Ledger.Clone()
+	c.Requests, c.Instructions, c.Surplus = slices.Clone(s.Requests), slices.Clone(s.Instructions), slices.Clone(s.Surplus)
+	c.Decisions, c.Notes, c.Steps = slices.Clone(s.Decisions), slices.Clone(s.Notes), slices.Clone(s.Steps)
+	c.Plan.Items = slices.Clone(s.Plan.Items)
+	c.Names, c.Ledger = s.Names.clone(), s.Ledger.Clone()
 	return &c
 }

@@ -17,7 +17,18 @@ type Compactor interface {
 	Compact(ctx context.Context, req Request) (Result, error)
 }
 
-// A Request asks for the story so far. Secrets in it are already redacted.
+// An Extractor is a Compactor that only copies text, and sends none anywhere.
+// [Summarize] spares it the cost of redacting every message beforehand, so it
+// must redact a message before it shortens one.
+type Extractor interface {
+	Compactor
+
+	// Extractive does nothing but mark the type.
+	Extractive()
+}
+
+// A Request asks for the story so far. Secrets in it are already redacted,
+// except in the Messages of an [Extractor].
 type Request struct {
 	// Messages are those that leave the view now, with their ids.
 	Messages []transcript.Message

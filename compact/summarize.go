@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/recap/recap/checkpoint"
+	"github.com/recap/recap/internal/inert"
+	"github.com/recap/recap/internal/redact"
+	"github.com/recap/recap/transcript"
 )
 
 // Errors from [Summarize].
@@ -14,6 +17,10 @@ var (
 	ErrBlank  = errors.New("compact: the compactor wrote nothing")
 	ErrBudget = errors.New("compact: the summary does not fit its budget")
 )
+
+// Closing is the heading of the part of a story that reads best last. The ledger
+// of files and checks is set before it, or else after the whole story.
+const Closing = "## Where the work stopped"
 
 // A Summary stands for the messages that left the view.
 type Summary struct {
@@ -24,54 +31,108 @@ type Summary struct {
 	Story Result
 }
 
-// Summarize sets the protected state around the story that c writes. The
-// request's budget is for the whole.
+// Summarize sets the protected state around the story that c writes: the user's
+// standing instructions, what was declared, the ledger of files and checks, and
+// any question that awaits the user. These take half of the budget at most.
+//
+// The request's budget is for the whole, and is met whatever c does. Secrets are
+// redacted from what c is given and from what it writes, and its text can neither
+// close a host's delimiters nor pass for the protected state or the user's words.
+// With an error, only what the story reports of its cost is set.
 func Summarize(ctx context.Context, c Compactor, req Request) (Summary, error) {
+	if err := ctx.Err(); err != nil {
+		return Summary{}, err
+	}
 	if req.State == nil {
 		req.State = new(checkpoint.State)
 	}
-	whole := req.Budget
-	req.Protected = fmt.Sprintf("Summary of messages %v-%v.\n\n", req.State.First, req.State.Last)
-	req.Budget = whole.Less(req.Protected)
+	req.Focus, req.Previous = redact.String(req.Focus), redact.String(req.Previous)
+	if _, local := c.(Extractor); !local {
+		req.Messages = redacted(req.Messages)
+	}
+	whole, f := req.Budget, newFrame(req)
+	req.Protected, req.Budget = f.protected(), f.storyRoom(whole)
+	if req.Budget.Runes == 0 || req.Budget.Tokens == 0 {
+		return Summary{}, fmt.Errorf("%w: %d code points and %d tokens leave no room", ErrBudget, whole.Runes, whole.Tokens)
+	}
 	story, err := tell(ctx, c, req)
 	if err != nil {
+		story.Text = ""
 		return Summary{Story: story}, err
 	}
-	story.Text = req.Budget.Clip(strings.ToValidUTF8(story.Text, "\uFFFD"))
-	return Summary{Text: whole.Clip(req.Protected + story.Text), Story: story}, nil
+	if _, supplied := c.(verbatim); supplied {
+		return Summary{whole.Clip(f.around(story.Text, "")), story}, nil
+	}
+	story.Text = req.Budget.Clip(disarm(clean(story.Text), req.State))
+	before, closing := story.Text, ""
+	if i := strings.LastIndex("\n"+story.Text, "\n"+Closing+"\n"); i >= 0 {
+		before, closing = story.Text[:i], story.Text[i:]
+	}
+	return Summary{whole.Clip(f.around(before, closing)), story}, nil
+}
+
+func redacted(ms []transcript.Message) []transcript.Message {
+	out := make([]transcript.Message, len(ms))
+	for i, m := range ms {
+		out[i] = redact.Message(m)
+	}
+	return out
+}
+
+// clean does to a story what must be done even to the user's own.
+func clean(story string) string {
+	return inert.Tags(redact.String(strings.ToValidUTF8(story, "\uFFFD")))
 }
 
 // tell calls c, which may be anyone's code.
 func tell(ctx context.Context, c Compactor, req Request) (story Result, err error) {
 	defer func() {
 		if r := recover(); r != nil {
-			err = fmt.Errorf("compact: the compactor panicked: %v", r)
+			err = fmt.Errorf("compact: the compactor panicked: %s", redact.String(fmt.Sprint(r)))
 		}
 	}()
-	if story, err = c.Compact(ctx, req); err == nil && strings.TrimSpace(story.Text) == "" {
+	switch story, err = c.Compact(ctx, req); {
+	case err != nil:
+	case ctx.Err() != nil:
+		err = ctx.Err() // the text may be cut off
+	case strings.TrimSpace(story.Text) == "":
 		err = ErrBlank
 	}
 	return story, err
 }
 
-// Verbatim returns a Compactor whose story is the given text. It fails with
-// [ErrBudget] rather than shorten it.
-func Verbatim(text string) Compactor { return verbatim(text) }
+// Verbatim returns a Compactor whose story is a text that the user supplied. Only
+// secrets and a host's delimiters in it are changed. It fails with [ErrBudget]
+// rather than shorten the text.
+func Verbatim(text string) Compactor { return verbatim{authored(text)} }
 
-type verbatim string
+// Authored is like [Verbatim] for a text that the agent wrote. Like any model's
+// story, it is kept from posing as the protected state or as the user.
+func Authored(text string) Compactor { return authored(text) }
 
-func (v verbatim) Compact(ctx context.Context, req Request) (Result, error) {
-	if !req.Budget.Fits(string(v)) {
+type (
+	authored string
+	verbatim struct{ authored }
+)
+
+func (authored) Extractive() {}
+
+func (a authored) Compact(ctx context.Context, req Request) (Result, error) {
+	story := clean(string(a))
+	if !req.Budget.Fits(story) {
 		return Result{}, fmt.Errorf("%w: there is room for %d code points and %d tokens", ErrBudget, req.Budget.Runes, req.Budget.Tokens)
 	}
-	return Result{Text: string(v), Path: "verbatim"}, ctx.Err()
+	return Result{Text: story, Path: "verbatim"}, ctx.Err()
 }
+
+// declaredPercent is the most of a summary that declared state may take.
+const declaredPercent = 33
 
 // CheckDeclared returns an error wrapping [ErrBudget] if the declared state of s
 // would not fit the protected half of a summary within b. Call it before
 // accepting an update, so that no compaction has to drop what was declared.
 func CheckDeclared(s *checkpoint.State, b Budget) error {
-	if room := b.Share(33); !room.Fits(strings.Join(s.Declared.Lines(&s.Ledger), "\n")) {
+	if room := b.Share(declaredPercent); !room.Fits(strings.Join(declaredLines(s), "\n")) {
 		return fmt.Errorf("%w: declared state may take %d code points and %d tokens", ErrBudget, room.Runes, room.Tokens)
 	}
 	return nil

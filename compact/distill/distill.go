@@ -1,23 +1,85 @@
 // Package distill summarises a conversation without calling a model.
+//
+// It writes the story from the checkpoint: what the user asked and what came of
+// it, decisions, the agent's plan, where the work stopped, and the files and
+// names that the agent is likely to want again. All of it is quoted or counted,
+// never paraphrased, and the same state gives the same bytes however many
+// compactions led to it.
 package distill
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
+	"github.com/recap/recap/checkpoint"
 	"github.com/recap/recap/compact"
+	"github.com/recap/recap/internal/layout"
 )
 
 // Compactor writes the story from the checkpoint. The zero value is ready to use.
 type Compactor struct{}
 
-// Compact implements [compact.Compactor].
+var _ compact.Extractor = Compactor{}
+
+// Extractive implements [compact.Extractor].
+func (Compactor) Extractive() {}
+
+// Compact implements [compact.Compactor]. It reads the request's messages only to
+// find passages on the focus, or if there is no State.
 func (Compactor) Compact(ctx context.Context, req compact.Request) (compact.Result, error) {
-	var b strings.Builder
-	b.WriteString("## Requests, oldest first")
-	for _, r := range req.State.Requests {
-		fmt.Fprintf(&b, "\n- %v %q", r.ID, r.Text)
+	s := req.State
+	if s == nil || s.Last == 0 {
+		s = new(checkpoint.State)
+		s.Fold(nil, req.Messages...)
 	}
-	return compact.Result{Text: req.Budget.Clip(b.String()), Path: "distill"}, ctx.Err()
+	focus := newFocus(req.Focus)
+	found, err := focus.passages(ctx, req.Messages)
+	if err != nil {
+		return compact.Result{}, err
+	}
+
+	p := &layout.Page{Room: layout.Size(req.Budget)}
+	inherited := inheritedSection(p, s)
+	requests := requestsSection(p, s, focus)
+	decisions := decisionsSection(p, s)
+	plan := planSection(p, s.Plan)
+	passages := p.AddFirst("## On the focus", found)
+	progress := progressSection(p, s)
+	reads := readsSection(p, &s.Ledger, focus)
+
+	// What the agent cannot do without comes first, then room is set aside for
+	// names, and then each part grows in turn.
+	requests.Grow(2, 100)
+	progress.Grow(1, 30)
+	passages.Grow(layout.All, 25)
+	requests.Grow(layout.All, 20)
+	plan.Grow(layout.All, 15)
+	inherited.Grow(layout.All, 20)
+	progress.Grow(layout.All, 15)
+	requests.Grow(essentialRequests, 45)
+
+	protected := layout.SizeOf(req.Protected)
+	if len(s.Names.Uses) > 0 {
+		p.Room = p.Room.Minus(p.Room.Plus(protected).Share(namesPercent).Min(p.Room.Minus(p.Used()).Share(70)))
+	}
+	decisions.Grow(3, 12)
+	reads.Grow(layout.All, 15)
+	progress.Grow(layout.All, 35)
+	requests.Grow(layout.All, 55)
+	plan.Grow(layout.All, 30)
+	decisions.Grow(layout.All, 20)
+	for _, section := range [...]*layout.Section{progress, requests, inherited, reads} {
+		section.Grow(layout.All, 100)
+	}
+
+	p.Room = layout.Size(req.Budget)
+	rest := p.Used().Plus(protected)
+	p.Room = p.Room.Min(p.Used().Plus(rest.Share(100 * namesPercent / (100 - namesPercent))))
+	namesSection(p, &s.Names, req.Protected+p.String(), focus).Grow(layout.All, 100)
+
+	story := strings.TrimSpace(p.String())
+	if story == "" {
+		story = "Nothing more to tell."
+	}
+	return compact.Result{Text: req.Budget.Clip(story), Path: "distill"}, ctx.Err()
 }

@@ -95,30 +95,36 @@ func headsRules(heading string) bool {
 			w.holds("规则|規則|约束|規約|规范|ルール|制約|규칙|제약"))
 }
 
-// Retires reports whether s, said later, puts an end to old. In doubt it does
-// not: to show both costs a line, and to lose a rule may cost much more.
-func (s Statement) Retires(old Statement) bool {
+// Ender returns a function that reports whether s, said later, puts an end to an
+// old statement. In doubt it does not: to show both costs a line, and to lose a
+// rule may cost much more.
+func (s Statement) Ender() func(old Statement) bool {
 	if s.Kind == Retraction {
-		return (s.Stance == Neutral || s.Stance != old.Stance) && TopicOf(s.Text).Matches(TopicOf(old.Text))
+		topic := TopicOf(s.Text)
+		return func(old Statement) bool {
+			return (s.Stance == Neutral || s.Stance != old.Stance) && topic.Matches(TopicOf(old.Text))
+		}
 	}
 	wanted, spurned := contrast(s.Text)
-	had, _ := contrast(old.Text)
-	if old.Stance != Against && s.Stance != Against && len(spurned) > 0 && had.Covers(spurned) && !had.Covers(wanted) {
-		return true // "use spaces instead of tabs" after "always use tabs"
+	return func(old Statement) bool {
+		if s.Stance == old.Stance && (s.Stance == Against || len(spurned) == 0) {
+			return false
+		}
+		had, _ := contrast(old.Text)
+		if s.Stance == old.Stance { // "use spaces instead of tabs" after "always use tabs"
+			return had.Covers(spurned) && !had.Covers(wanted)
+		}
+		return len(wanted) > 0 && wanted.Covers(had) && had.Covers(wanted)
 	}
-	return s.Stance != old.Stance && len(wanted) > 0 && wanted.Covers(had) && had.Covers(wanted)
-}
-
-// Repeats reports whether s says what old said.
-func (s Statement) Repeats(old Statement) bool {
-	return s.Stance == old.Stance && normalize(s.Text).bare() == normalize(old.Text).bare()
 }
 
 // Lapses reports whether s held only for the time being, as "don't commit yet"
 // does, and the later message asks for the very thing.
 func (s Statement) Lapses(later string) bool {
-	w := normalize(s.Text)
-	if s.Stance != Against || len(later) > maxSentence || !w.has(forTheTimeBeing) && !w.holds("暂时|暫時|先不|先别|まだ|今は|아직|일단") {
+	if s.Stance != Against || len(later) > maxSentence {
+		return false
+	}
+	if w := normalize(s.Text); !w.has(forTheTimeBeing) && !w.holds("暂时|暫時|先不|先别|まだ|今は|아직|일단") {
 		return false
 	}
 	banned := TopicOf(s.Text)

@@ -1,0 +1,203 @@
+package checkpoint
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/recap/recap/internal/names"
+	"github.com/recap/recap/internal/redact"
+	"github.com/recap/recap/internal/text"
+	"github.com/recap/recap/transcript"
+)
+
+const (
+	// When the table reaches maxNames, the best keptNames stay.
+	maxNames  = 1280
+	keptNames = 768
+
+	// maxScan is how many code points of one part are searched for names.
+	maxScan = 64 << 10
+)
+
+// Names tracks the identifiers and file names that a conversation uses, in order
+// to tell which of them the agent will want again.
+type Names struct {
+	Clock int             `json:"clock,omitempty"` // calls so far
+	Uses  map[string]*Use `json:"uses,omitempty"`
+}
+
+// A Use is the record of one name. Its JSON keys are short, as there are many.
+type Use struct {
+	Calls int `json:"c,omitempty"` // messages in which the agent passed it to a tool
+	Said  int `json:"s,omitempty"` // messages in which someone spoke of it
+	Shown int `json:"r,omitempty"` // results that held it
+	Count int `json:"n,omitempty"` // occurrences in all of these
+	Heat  int `json:"h,omitempty"` // Calls, with older ones counting less
+
+	First int           `json:"f,omitempty"` // the clock at its first occurrence
+	Last  int           `json:"l,omitempty"` // and at its latest
+	ID    transcript.ID `json:"i,omitempty"` // the latest message
+
+	Marks uint8  `json:"m,omitempty"` // what its surroundings said of it
+	File  string `json:"p,omitempty"` // the name of the file that declares it, or else of one that holds it
+}
+
+// A Name is a name in use.
+type Name struct {
+	Text   string
+	IsFile bool
+	File   string // as in [Use]
+}
+
+func (n *Names) fold(m *transcript.Message, ledger *Ledger) {
+	if m.Role == transcript.RoleSystem || m.Origin == transcript.OriginSummary || m.Origin == transcript.OriginHint {
+		return
+	}
+	for i := range m.Parts {
+		switch p := &m.Parts[i]; {
+		case p.Kind == transcript.KindCall:
+			n.Clock++
+			n.scan(m.ID, p.Kind, p.Args, "")
+		case p.Kind == transcript.KindResult:
+			n.scan(m.ID, p.Kind, p.Text, fileShown(m, ledger))
+		case p.Kind == transcript.KindShell:
+			n.scan(m.ID, transcript.KindResult, p.Text, "")
+		case p.Kind == transcript.KindText && m.Origin == transcript.OriginAuthor:
+			n.scan(m.ID, p.Kind, p.Text, "")
+		}
+	}
+}
+
+// fileShown returns the name of the file that a result shows, if it shows one.
+func fileShown(m *transcript.Message, ledger *Ledger) string {
+	reads := ledger.Reads
+	n := len(reads)
+	if len(m.Parts) > 1 || n == 0 || reads[n-1].ID != m.ID || n > 1 && reads[n-2].ID == m.ID {
+		return ""
+	}
+	return text.Line(reads[n-1].Path[strings.LastIndexAny(reads[n-1].Path, `/\`)+1:], 80)
+}
+
+func (n *Names) scan(id transcript.ID, kind transcript.Kind, s, file string) {
+	for name, marks := range names.In(redact.String(text.Head(s, maxScan))) {
+		u := n.Uses[name]
+		if u == nil {
+			if u = n.add(name); u == nil {
+				continue
+			}
+		}
+		if file != "" && marks&names.File == 0 && (u.File == "" || marks&names.Declared != 0) {
+			u.File = file
+		}
+		u.Count++
+		u.Marks |= uint8(marks)
+		if u.ID == id {
+			continue
+		}
+		u.ID, u.Heat, u.Last = id, u.heatAt(n.Clock), n.Clock
+		switch kind {
+		case transcript.KindCall:
+			u.Calls++
+			u.Heat += unit
+		case transcript.KindResult:
+			u.Shown++
+		default:
+			u.Said++
+		}
+	}
+}
+
+func (n *Names) add(name string) *Use {
+	if names.Common(name) {
+		return nil
+	}
+	if n.Uses == nil {
+		n.Uses = map[string]*Use{}
+	}
+	if len(n.Uses) >= maxNames {
+		for _, r := range n.rank()[keptNames:] {
+			delete(n.Uses, r.name)
+		}
+	}
+	u := &Use{First: n.Clock, Last: n.Clock}
+	n.Uses[strings.Clone(name)] = u
+	return u
+}
+
+// unit is 1 in the fixed-point numbers below, which unlike floats give the same
+// ranking on every processor.
+const unit = 16
+
+// halfLife is the number of calls over which heat halves.
+const halfLife = 40
+
+func (u *Use) heatAt(clock int) int { return u.Heat * halfLife / (halfLife + max(0, clock-u.Last)) }
+
+// lg returns about log2(1+n), in units.
+func lg(n int) int {
+	x := uint(max(n, 0)) + 1
+	whole := bits.Len(x) - 1
+	return whole*unit + int(x*unit>>whole) - unit
+}
+
+// worth is a logistic model of whether the agent will need the name again, and
+// will not have it in view, per character that it takes to mention.
+func (u *Use) worth(name string, clock int) int {
+	marks := names.Marks(u.Marks)
+	is := func(b bool) int {
+		if b {
+			return unit
+		}
+		return 0
+	}
+	return 100*is(u.Calls > 0) + 50*(lg(u.heatAt(clock)+unit-1)-4*unit) + 0*lg(u.Calls) + 30*lg(u.Said) - 35*lg(u.Shown) + 15*lg(u.Count) -
+		10*lg(clock-u.Last) - 15*lg(clock-u.First) +
+		140*is(marks&names.File != 0) - 50*is(marks&names.Declared != 0) + 40*is(marks&names.Called != 0) + 20*is(marks&names.Member != 0) -
+		120*lg(len(name))
+}
+
+type rankedName struct {
+	name  string
+	worth int
+}
+
+func (n *Names) rank() []rankedName {
+	ranked := make([]rankedName, 0, len(n.Uses))
+	for name, u := range n.Uses {
+		if u != nil {
+			ranked = append(ranked, rankedName{name, u.worth(name, n.Clock)})
+		}
+	}
+	slices.SortFunc(ranked, func(a, b rankedName) int {
+		if a.worth != b.worth {
+			return cmp.Compare(b.worth, a.worth)
+		}
+		return strings.Compare(a.name, b.name)
+	})
+	return ranked
+}
+
+// Ranked returns the names, first those most worth the room to mention them.
+func (n *Names) Ranked() []Name {
+	var list []Name
+	for _, r := range n.rank() {
+		u := n.Uses[r.name]
+		list = append(list, Name{r.name, names.Marks(u.Marks)&names.File != 0, u.File})
+	}
+	return list
+}
+
+func (n *Names) clone() Names {
+	if n.Uses == nil {
+		return *n
+	}
+	c := Names{n.Clock, make(map[string]*Use, len(n.Uses))}
+	for name, u := range n.Uses {
+		if u != nil {
+			c.Uses[name] = new(*u)
+		}
+	}
+	return c
+}

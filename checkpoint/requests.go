@@ -1,0 +1,161 @@
+package checkpoint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/recap/recap/internal/intent"
+	"github.com/recap/recap/internal/text"
+	"github.com/recap/recap/transcript"
+)
+
+// Limits on requests. Lengths are in code points.
+const (
+	maxRequests  = 48
+	longRequests = 4 // the latest ones, which like the first keep a long text
+	maxLongText  = 4000
+	maxShortText = 600
+	maxQuestion  = 300
+)
+
+// A Status says what became of a request.
+type Status string
+
+// The statuses. None claims that the work succeeded: see [Ledger] for evidence.
+const (
+	Open        Status = "open"        // the agent had not ended its turn
+	Answered    Status = "answered"    // the agent ended its turn with a reply
+	Interrupted Status = "interrupted" // the turn was aborted or failed
+)
+
+// A Request is a message from the user, with its outcome.
+type Request struct {
+	ID     transcript.ID `json:"id"`
+	Text   string        `json:"text"`
+	Status Status        `json:"status"`
+
+	// Proposal is the reply that a mere "ok, do it" refers to.
+	Proposal Reply `json:"proposal,omitzero"`
+
+	// Opening is the first thing that the agent said to it, and Answer the reply
+	// that ended the turn.
+	Opening Quote `json:"opening,omitzero"`
+	Answer  Reply `json:"answer,omitzero"`
+
+	// Cancelled is the later message that called it off, wholly or in part.
+	Cancelled Quote `json:"cancelled,omitzero"`
+}
+
+// A Reply is the start of what the agent said, and the question it ended on, if any.
+type Reply struct {
+	Quote
+	Question string `json:"question,omitempty"`
+}
+
+// Waiting returns the question that the agent asked last, if the user has not
+// spoken since.
+func (s *State) Waiting() (Quote, bool) {
+	if len(s.Requests) == 0 {
+		return Quote{}, false
+	}
+	answer := s.Requests[len(s.Requests)-1].Answer
+	return Quote{answer.ID, answer.Question}, answer.Question != ""
+}
+
+func (s *State) request(id transcript.ID, said string) {
+	r := Request{ID: id, Text: text.Flat(said, maxLongText), Status: Open}
+	if n := len(s.Requests); n > 0 {
+		// In any language, a few words after a question are its answer.
+		last := s.Requests[n-1].Answer
+		if last.ID != 0 && (intent.Approves(said) || last.Question != "" && len(said) <= 24 && !strings.ContainsAny(said, "?？/")) {
+			r.Proposal = last
+		}
+	}
+	s.Requests = append(s.Requests, r)
+	if i := len(s.Requests) - 1 - longRequests; i >= 0 {
+		aged := &s.Requests[i]
+		if aged.Answer.Text = text.Excerpt(aged.Answer.Text, maxShortText); i > 0 {
+			aged.Text = text.Ends(aged.Text, maxShortText)
+		}
+		aged.Proposal.Text = text.Excerpt(aged.Proposal.Text, maxShortText)
+	}
+	if len(s.Requests) > maxRequests {
+		s.Skipped = s.Skipped.Add(s.Requests[1].ID)
+		s.Requests = slices.Delete(s.Requests, 1, 2)
+	}
+}
+
+// A turn holds a reply that may prove not to be the last, so that the work of
+// reading it is done only if it is.
+type turn struct {
+	id   transcript.ID
+	said string
+}
+
+// reply takes in an agent's message. Some hosts log a reply's text apart from
+// its calls, so a call reopens a request that seemed answered.
+func (s *State) reply(t *turn, m *transcript.Message, said string) {
+	if len(s.Requests) == 0 {
+		return
+	}
+	r := &s.Requests[len(s.Requests)-1]
+	if r.Opening.ID == 0 && said != "" {
+		r.Opening = Quote{m.ID, text.Prose(intent.Substance(said), maxQuestion)}
+	}
+	switch {
+	case m.Stop == transcript.StopAborted || m.Stop == transcript.StopError:
+		if s.settle(t); r.Status != Answered {
+			r.Status = Interrupted
+		}
+	case m.Has(transcript.KindCall) || m.Stop == transcript.StopLength:
+		*t, r.Status, r.Answer = turn{}, Open, Reply{}
+	case said != "":
+		*t = turn{m.ID, said}
+	}
+}
+
+// settle takes the reply that t holds as the end of the turn.
+func (s *State) settle(t *turn) {
+	if t.id == 0 {
+		return
+	}
+	r := &s.Requests[len(s.Requests)-1]
+	question, asks := intent.Asks(t.said)
+	if r.Status, r.Answer = Open, (Reply{}); asks || !intent.Announces(t.said) {
+		r.Status = Answered
+		r.Answer = Reply{Quote{t.id, text.Prose(intent.Substance(t.said), maxNote)}, text.Prose(question, maxQuestion)}
+	}
+	*t = turn{}
+}
+
+// cancel attaches a message that calls work off to that work.
+func (s *State) cancel(id transcript.ID, said string) {
+	topic, ok := intent.Cancels(said)
+	if !ok {
+		return
+	}
+	concerns := func(text string) bool {
+		return len(topic) > 0 && topic.Shared(intent.TopicOf(text))*5 >= len(topic)*3
+	}
+	s.Decisions = deleteFunc(s.Decisions, func(d Decision) bool { return concerns(d.Text) })
+	named := s.Plan.cancel(id, func(item Item) bool { return concerns(item.Text) })
+	for i := len(s.Requests) - 1; i >= 0; i-- {
+		r := &s.Requests[i]
+		if len(topic) > 0 && !concerns(r.Text) && !concerns(r.Answer.Text) && !concerns(r.Proposal.Text) {
+			continue
+		}
+		r.Cancelled = Quote{id, text.Flat(said, maxQuestion)}
+		if !named && s.Plan.ID > r.ID && (i == len(s.Requests)-1 || s.Plan.ID < s.Requests[i+1].ID) {
+			s.Plan.cancel(id, func(Item) bool { return true })
+		}
+		return
+	}
+}
+
+// deleteFunc is like [slices.DeleteFunc], but leaves nil for nothing, as JSON does.
+func deleteFunc[T any](list []T, del func(T) bool) []T {
+	if list = slices.DeleteFunc(list, del); len(list) == 0 {
+		return nil
+	}
+	return list
+}

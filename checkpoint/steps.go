@@ -1,0 +1,98 @@
+package checkpoint
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/recap/recap/internal/intent"
+	"github.com/recap/recap/internal/redact"
+	"github.com/recap/recap/internal/text"
+	"github.com/recap/recap/transcript"
+)
+
+const (
+	maxNotes  = 12
+	maxNote   = 2000
+	maxSteps  = 24
+	maxTarget = 600
+	maxOutput = 240
+)
+
+// A Step is a recent call with what came of it.
+type Step struct {
+	ID     transcript.ID `json:"id"` // the call
+	Call   string        `json:"call,omitempty"`
+	Tool   string        `json:"tool"`
+	Effect Effect        `json:"effect,omitempty"`
+
+	// Target is the command, the files, or else the arguments.
+	Target string `json:"target,omitempty"`
+
+	Answered bool   `json:"answered,omitempty"`
+	Failed   bool   `json:"failed,omitempty"`
+	Output   string `json:"output,omitempty"` // both ends of it, unless a file was read or written
+}
+
+func (s *State) note(id transcript.ID, said string) {
+	s.Notes = keepLatest(s.Notes, Quote{id, text.Prose(intent.Substance(said), maxNote)}, maxNotes)
+}
+
+func (s *State) foldSteps(tools Tools, m *transcript.Message) {
+	for i := range m.Parts {
+		switch p := &m.Parts[i]; {
+		case p.Kind == transcript.KindCall && m.Role == transcript.RoleAssistant:
+			s.Steps = keepLatest(s.Steps, newStep(tools, m.ID, p), maxSteps)
+		case p.Kind == transcript.KindResult:
+			s.answerStep(p)
+		}
+	}
+}
+
+func newStep(tools Tools, id transcript.ID, call *transcript.Part) Step {
+	action := tools.Classify(*call)
+	target := action.Command
+	switch {
+	case action.Effect == EffectRead && len(action.Reads) > 0:
+		target = strings.Join(action.Reads, ", ")
+	case action.Effect == EffectWrite && len(action.Writes) > 0:
+		target = strings.Join(action.Writes, ", ")
+	case target == "":
+		target = argumentValues(redact.Message(transcript.Assistant("", *call)).Parts[0].Args)
+	}
+	return Step{
+		ID: id, Call: stepKey(call), Tool: text.Line(redact.String(call.Tool), 64), Effect: action.Effect,
+		Target: text.Flat(redact.String(target), maxTarget),
+	}
+}
+
+func stepKey(p *transcript.Part) string { return text.Line(p.CallID, 64) }
+
+// argumentValues returns the strings in a JSON object, or else the text as it is.
+func argumentValues(args string) string {
+	var fields map[string]any
+	if json.Unmarshal([]byte(args), &fields) != nil {
+		return args
+	}
+	var values []string
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if value, _ := fields[name].(string); value != "" {
+			values = append(values, name+"="+value)
+		}
+	}
+	return strings.Join(values, " ")
+}
+
+func (s *State) answerStep(result *transcript.Part) {
+	key := stepKey(result)
+	for i := len(s.Steps) - 1; i >= 0; i-- {
+		if step := &s.Steps[i]; step.Call == key && !step.Answered {
+			step.Answered, step.Failed = true, result.Outcome == transcript.OutcomeFailed
+			if step.Failed || step.Effect != EffectRead && step.Effect != EffectWrite {
+				step.Output = text.Flat(redact.String(result.Text), maxOutput)
+			}
+			return
+		}
+	}
+}

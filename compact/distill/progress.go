@@ -1,0 +1,157 @@
+package distill
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/recap/recap/checkpoint"
+	"github.com/recap/recap/compact"
+	"github.com/recap/recap/internal/inert"
+	"github.com/recap/recap/internal/layout"
+	"github.com/recap/recap/internal/text"
+	"github.com/recap/recap/transcript"
+)
+
+// For each degree of detail: its price, and the code points that it gives.
+var (
+	eventPrices = [...]int{0, 5, 11, 18, 26}
+	eventRunes  = [...]int{140, 300, 600, 1200, 2000}
+)
+
+// substantial is the length in bytes from which a note says more than "let me look".
+const substantial = 200
+
+// An event is something that the agent said or did.
+type event struct {
+	id   transcript.ID
+	base int
+	draw func(runes int) string
+}
+
+// progressSection tells the agent's last words and deeds in order.
+func progressSection(p *layout.Page, s *checkpoint.State) *layout.Section {
+	events := slices.Concat(noteEvents(s), stepEvents(s))
+	slices.SortStableFunc(events, func(a, b event) int { return int(a.id - b.id) })
+	var l ladder
+	for _, e := range events {
+		if n := len(s.Requests); n > 0 && e.id < s.Requests[n-1].ID {
+			e.base += 10 // belongs to earlier work
+		}
+		l.add(e.base, eventPrices[:])
+	}
+	return p.Add(compact.Closing, l.finish(), func(level int) string {
+		var b strings.Builder
+		for i, detail := range l.at(level) {
+			if detail > 0 {
+				b.WriteString(events[i].id.String() + " " + inert.Text(events[i].draw(eventRunes[detail-1])) + "\n")
+			}
+		}
+		return b.String()
+	})
+}
+
+// noteEvents leaves out what the list of requests already quotes.
+func noteEvents(s *checkpoint.State) (events []event) {
+	quoted := func(note checkpoint.Quote) bool {
+		return slices.ContainsFunc(s.Requests, func(r checkpoint.Request) bool {
+			return r.Answer.ID == note.ID || r.Status != checkpoint.Answered && r.Opening.ID == note.ID
+		})
+	}
+	age, weighty := 0, 0
+	for i, note := range slices.Backward(s.Notes) {
+		final := i == len(s.Notes)-1 && (len(s.Requests) == 0 || note.ID > s.Requests[len(s.Requests)-1].ID)
+		if !final && quoted(note) || slices.ContainsFunc(s.Notes[i+1:], func(n checkpoint.Quote) bool { return n.Text == note.Text }) {
+			continue
+		}
+		base := 2 + 3*age
+		if final {
+			base = -12
+		} else if len(note.Text) >= substantial {
+			base = min(base, 4*weighty)
+			weighty++
+		}
+		events = append(events, event{note.ID, base, func(runes int) string { return "said: " + text.Ends(note.Text, runes) }})
+		age++
+	}
+	return events
+}
+
+// A run is a step that stands for itself and the like steps before it.
+type run struct {
+	checkpoint.Step
+	times, failures int
+}
+
+// collapse drops each read that a later read or write of the file made obsolete,
+// and folds repeated calls into the last.
+func collapse(steps []checkpoint.Step) (runs []run) {
+	for _, step := range steps {
+		r := run{Step: step, times: 1}
+		runs = slices.DeleteFunc(runs, func(old run) bool {
+			if old.Target != step.Target {
+				return false
+			}
+			if old.Effect == checkpoint.EffectRead && (step.Effect == checkpoint.EffectRead || step.Effect == checkpoint.EffectWrite) {
+				return step.Answered && !step.Failed
+			}
+			if old.Tool != step.Tool {
+				return false
+			}
+			r.times, r.failures = r.times+old.times, r.failures+old.failures
+			return true
+		})
+		if step.Failed {
+			r.failures++
+		}
+		runs = append(runs, r)
+	}
+	return runs
+}
+
+func stepEvents(s *checkpoint.State) (events []event) {
+	runs := collapse(s.Steps)
+	for i, r := range runs {
+		base := 2 * (len(runs) - 1 - i)
+		if r.Effect == checkpoint.EffectNone || r.Effect == checkpoint.EffectRead {
+			base += 6
+		}
+		if dir := s.Ledger.Dir; len(dir) > 1 {
+			r.Target = strings.ReplaceAll(strings.TrimPrefix(r.Target, "cd "+dir+" && "), dir+"/", "")
+			r.Output = strings.ReplaceAll(r.Output, dir+"/", "")
+		}
+		events = append(events, event{r.ID, base, r.line})
+	}
+	return events
+}
+
+func (r run) line(runes int) string {
+	target := text.Excerpt(r.Target, runes*2/3)
+	var line string
+	switch done := r.Answered && !r.Failed; {
+	case r.Effect == checkpoint.EffectShell:
+		line = "ran `" + target + "`"
+	case r.Effect == checkpoint.EffectRead && done:
+		line = "read " + target
+	case r.Effect == checkpoint.EffectWrite && done:
+		line = "changed " + target
+	default:
+		line = strings.TrimSpace("called " + r.Tool + " " + target)
+	}
+	switch {
+	case r.times > 1 && r.failures > 0:
+		line += fmt.Sprintf(" (%d times, %d failed)", r.times, r.failures)
+	case r.times > 1:
+		line += fmt.Sprintf(" (%d times)", r.times)
+	}
+	output := text.Ends(r.Output, runes/2)
+	switch {
+	case !r.Answered:
+		return line + " → no result"
+	case r.Failed:
+		return line + " → FAILED: " + output
+	case output != "" && r.Effect != checkpoint.EffectNone:
+		return line + " → " + output
+	}
+	return line
+}

@@ -1,0 +1,149 @@
+package distill
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/recap/recap/checkpoint"
+	"github.com/recap/recap/internal/inert"
+	"github.com/recap/recap/internal/layout"
+	"github.com/recap/recap/internal/text"
+)
+
+// For each degree of detail: its price, and the code points that it gives to a
+// request and to the reply.
+var (
+	requestPrices = [...]int{0, 1, 9, 16, 24, 32, 40}
+	requestRunes  = [...]int{48, 120, 240, 500, 1000, 2000, 4000}
+	replyRunes    = [...]int{40, 100, 180, 320, 600, 1200, 2000}
+)
+
+// essentialRequests is the level that shows the first request and the latest few.
+const essentialRequests = 18
+
+// slight is the length in bytes under which a message is likely just a reaction.
+const slight = 20
+
+func requestsSection(p *layout.Page, s *checkpoint.State, f focus) *layout.Section {
+	all := s.Requests
+	bases := requestBases(all, f)
+	var l ladder
+	for _, base := range bases {
+		l.add(base, requestPrices[:])
+	}
+	live := liveFrom(all)
+	return p.Add("## Requests, oldest first", l.finish(), func(level int) string {
+		var b strings.Builder
+		var gap checkpoint.Span
+		detail := l.at(level)
+		for i := range all {
+			if i == 1 && s.Skipped.Count > 0 {
+				gap = gap.Add(s.Skipped.First)
+				gap.Count, gap.Last = gap.Count+s.Skipped.Count-1, s.Skipped.Last
+			}
+			if detail[i] == 0 {
+				gap = gap.Add(all[i].ID)
+				continue
+			}
+			writeGap(&b, gap)
+			gap = checkpoint.Span{}
+			writeRequest(&b, all, i, detail, i >= live)
+		}
+		return b.String()
+	})
+}
+
+// liveFrom returns the index of the first request since a turn last ended.
+func liveFrom(all []checkpoint.Request) int {
+	i := len(all)
+	for i > 0 && all[i-1].Status != checkpoint.Answered {
+		i--
+	}
+	return i
+}
+
+// requestBases says how far back in line each request stands. The latest comes
+// first, and with it the latest that says what is wanted.
+func requestBases(all []checkpoint.Request, f focus) []int {
+	bases := make([]int, len(all))
+	age, live := 0, liveFrom(all)
+	for i := len(all) - 1; i >= 0; i-- {
+		r := &all[i]
+		bases[i] = age
+		switch reaction := len(r.Text) < slight; {
+		case i == len(all)-1:
+			bases[i] = -20
+		case age == 0 && !reaction && i >= live:
+			bases[i] = -12
+		case reaction && r.Proposal.ID == 0:
+			bases[i] += 14
+		case i == 0 || f.concerns(r.Text):
+			bases[i] = min(age, 3)
+		}
+		if len(r.Text) >= slight {
+			age++
+		}
+	}
+	return bases
+}
+
+func writeGap(b *strings.Builder, gap checkpoint.Span) {
+	switch {
+	case gap.Count == 1:
+		fmt.Fprintf(b, "- (1 more, %v)\n", gap.First)
+	case gap.Count > 1:
+		fmt.Fprintf(b, "- (%d more, %v-%v)\n", gap.Count, gap.First, gap.Last)
+	}
+}
+
+// writeRequest never gives a request without its outcome.
+func writeRequest(b *strings.Builder, all []checkpoint.Request, i int, detail []int, live bool) {
+	r, last := &all[i], i == len(all)-1
+	room := replyRunes[detail[i]-1]
+	b.WriteString("- " + r.ID.String() + ` "` + inert.Text(text.Ends(r.Text, requestRunes[detail[i]-1])) + `"`)
+	b.WriteByte('\n')
+	if r.Proposal.ID != 0 {
+		b.WriteString("  replying to " + r.Proposal.ID.String() + ": " + gist(r.Proposal, room+room/2) + "\n")
+	}
+	switch {
+	case r.Status != checkpoint.Answered:
+		b.WriteString("  " + unfinished(r, last, live))
+		if r.Opening.ID != 0 {
+			b.WriteString("; the agent began " + r.Opening.ID.String() + ": " + inert.Text(text.Excerpt(r.Opening.Text, min(room, 180))))
+		}
+	case !last && detail[i+1] > 0 && all[i+1].Proposal.ID != 0:
+		b.WriteString("  answered " + r.Answer.ID.String()) // and quoted just below
+	case last:
+		b.WriteString("  answered " + r.Answer.ID.String() + ": " + inert.Text(text.Excerpt(r.Answer.Text, min(room, 100))))
+	default:
+		b.WriteString("  answered " + r.Answer.ID.String() + ": " + inert.Text(text.Excerpt(r.Answer.Text, room)))
+	}
+	if r.Cancelled.ID != 0 {
+		b.WriteString("\n  CANCELLED by the user at " + r.Cancelled.ID.String() + `: "` + inert.Text(text.Excerpt(r.Cancelled.Text, 120)) + `"`)
+	}
+	b.WriteByte('\n')
+}
+
+func unfinished(r *checkpoint.Request, last, live bool) string {
+	switch {
+	case r.Status == checkpoint.Interrupted && last:
+		return "INTERRUPTED"
+	case r.Status == checkpoint.Interrupted:
+		return "interrupted"
+	case last:
+		return "IN PROGRESS"
+	case live && r.Cancelled.ID == 0:
+		return "still open when the next message came"
+	}
+	return "ran on into the next message"
+}
+
+// gist returns the start of a reply, and the question at its end.
+func gist(r checkpoint.Reply, n int) string {
+	question := text.Excerpt(r.Question, n*2/3)
+	start := text.Excerpt(r.Text, max(n/3, n-len(question)))
+	if strings.Contains(start, question) {
+		return inert.Text(start)
+	}
+	return inert.Text(start + " " + question)
+}

@@ -1,0 +1,131 @@
+package compact
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/recap/recap/checkpoint"
+	"github.com/recap/recap/internal/inert"
+	"github.com/recap/recap/internal/layout"
+)
+
+const (
+	recentFiles = 40 // are listed before anything is said about any of them
+	maxChecks   = 8
+	maxSymbols  = 4
+	maxCommand  = 140
+	maxEvidence = 200
+)
+
+// filesSection lists the changed files from the newest back. Its later levels add
+// what was changed in each, and then older files.
+func filesSection(p *layout.Page, l *checkpoint.Ledger) *layout.Section {
+	files := slices.Clone(l.Files)
+	slices.Reverse(files)
+	plain, detailed := make([]layout.Path, len(files)), make([]layout.Path, len(files))
+	for i, f := range files {
+		var remarks []string
+		if f.Change != checkpoint.Edited {
+			remarks = append(remarks, string(f.Change))
+		}
+		plain[i] = layout.NewPath(l.Rel(f.Path), f.ID)
+		plain[i].Remark = strings.Join(remarks, "")
+		if f.From != "" {
+			remarks = append(remarks, "was "+formerly(layout.NewPath(l.Rel(f.From), 0), plain[i]))
+		}
+		if symbols := f.Symbols[max(0, len(f.Symbols)-maxSymbols):]; len(symbols) > 0 && f.Change != checkpoint.Deleted {
+			remarks = append(remarks, inert.Line(strings.Join(symbols, ", "), maxEvidence))
+		}
+		detailed[i] = plain[i]
+		detailed[i].Remark = strings.Join(remarks, "; ")
+	}
+	recent := min(len(files), recentFiles)
+	levels := 0
+	if recent > 0 {
+		levels = recentFiles + len(files)
+	}
+	return p.Add(filesHeading, levels, func(level int) string {
+		described := max(0, level-recentFiles)
+		shown := max(min(level, recent), described)
+		list := layout.Folders(slices.Concat(detailed[:described], plain[described:shown]))
+		if rest := files[shown:]; len(rest) > 0 {
+			list += fmt.Sprintf("(%d more, %v-%v)", len(rest), rest[len(rest)-1].ID, rest[0].ID)
+		}
+		return list
+	})
+}
+
+// formerly says where a file was, without repeating what did not change.
+func formerly(was, is layout.Path) string {
+	if was.Name == is.Name && was.Dir != "" {
+		return "in " + was.Dir
+	}
+	return was.Dir + was.Name
+}
+
+// checksSection shows failures first, and of stale passes only the latest two.
+func checksSection(p *layout.Page, l *checkpoint.Ledger) *layout.Section {
+	var failed, others []string
+	stale := 0
+	for _, c := range slices.Backward(l.Checks) {
+		switch {
+		case c.Verdict == checkpoint.Fail:
+			failed = append(failed, checkLine(l, c))
+		case !c.Stale || stale < 2:
+			if others = append(others, checkLine(l, c)); c.Stale {
+				stale++
+			}
+		}
+	}
+	// The latest other result goes ahead of old failures, which it may explain.
+	first, next := min(len(failed), maxChecks/2), min(len(others), 1)
+	lines := slices.Concat(failed[:first], others[:next], failed[first:], others[next:])
+	return p.AddFirst(checksHeading, lines[:min(len(lines), maxChecks)])
+}
+
+func checkLine(l *checkpoint.Ledger, c checkpoint.Check) string {
+	line := fmt.Sprintf("%s %v %s", c.Verdict, c.ID, inert.Line(c.Command, maxCommand))
+	if dir := l.Rel(c.Dir); dir != "." {
+		line += " (in " + inert.Line(dir, maxCommand) + ")"
+	}
+	switch {
+	case c.Changed == 1:
+		line += " (stale: 1 file changed since)"
+	case c.Changed > 1:
+		line += fmt.Sprintf(" (stale: %d files changed since)", c.Changed)
+	case c.Stale:
+		line += " (may be stale)"
+	}
+	if c.Count > 1 {
+		line += fmt.Sprintf(" (failed %d times)", c.Count)
+	}
+	if c.Evidence != "" && c.Verdict != checkpoint.Pass {
+		line += " | " + inert.Line(c.Evidence, maxEvidence)
+	}
+	return line
+}
+
+func commitLines(l *checkpoint.Ledger) (lines []string) {
+	for _, c := range l.Commits {
+		lines = append(lines, c.ID.String()+" "+inert.Line(c.Hash+" "+c.Subject, 100))
+	}
+	return lines
+}
+
+func riskLines(l *checkpoint.Ledger) (lines []string) {
+	for _, f := range l.Failures {
+		line := fmt.Sprintf("%v failed: %s", f.ID, inert.Line(f.Command, maxCommand))
+		if f.Count > 1 {
+			line += fmt.Sprintf(" (%d times)", f.Count)
+		}
+		if f.Evidence != "" {
+			line += " | " + inert.Line(f.Evidence, maxCommand)
+		}
+		lines = append(lines, line)
+	}
+	for _, r := range l.Risks {
+		lines = append(lines, fmt.Sprintf("%v %s: %s", r.ID, inert.Line(l.Rel(r.Path), maxCommand), inert.Line(r.Reason, maxCommand)))
+	}
+	return lines
+}

@@ -1,0 +1,202 @@
+// Package names finds the words in a text that can only be names from a program:
+// camelCase and snake_case identifiers, and file names.
+package names
+
+import (
+	"iter"
+	"math/bits"
+	"strings"
+)
+
+// Marks say what the surroundings of a name show.
+type Marks uint8
+
+// The marks.
+const (
+	File     Marks = 1 << iota // it has a file's extension
+	Declared                   // it follows a keyword such as func or class
+	Called                     // a parenthesis follows
+	Member                     // it follows a dot
+)
+
+// The lengths of a name in bytes.
+const (
+	minLength = 5
+	maxLength = 64
+)
+
+// In yields the names in s, which may be the text of a JSON value: escapes then
+// separate words, and keys are passed over.
+func In(s string) iter.Seq2[string, Marks] {
+	return func(yield func(string, Marks) bool) {
+		encoded := strings.HasPrefix(s, `{"`)
+		for at := nextJoint(s, 1); at < len(s); {
+			from, to, marks := around(s, at)
+			if from > 0 && s[from-1] == '\\' && from < to && strings.IndexByte("nrt", s[from]) >= 0 {
+				from++
+			}
+			name := s[from:to]
+			if len(name) >= minLength && len(name) <= maxLength && from < at && !(encoded && strings.HasPrefix(s[to:], `":`)) && pronounceable(name) {
+				if !yield(name, marks|surroundings(s[:from], s[to:])) {
+					return
+				}
+			}
+			at = nextJoint(s, max(at, to)+1)
+		}
+	}
+}
+
+// Classes of bytes.
+const (
+	lower = 1 << iota
+	upper
+	digit
+	underscore
+	dot
+	dash
+
+	word = lower | upper | digit | underscore
+)
+
+const classes = "" +
+	"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" +
+	"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x20\x10\x00\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x00\x00\x00\x00\x00\x00" +
+	"\x00\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x00\x00\x00\x00\x08" +
+	"\x00\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x00\x00\x00\x00\x00"
+
+func class(c byte) byte {
+	if c >= 0x80 {
+		return 0
+	}
+	return classes[c]
+}
+
+// nextJoint returns the first index from i on where two parts of a name may meet:
+// at a capital after a small letter, an underscore, or a dot before a small letter.
+// It tests eight bytes at a time, since most of a text holds no name.
+func nextJoint(s string, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	between := func(w uint64, low, high byte) uint64 {
+		x := w &^ highs
+		return (x + ones*uint64(0x80-low)) &^ (x + ones*uint64(0x7f-high)) &^ w & highs
+	}
+	for ; i+8 < len(s); i += 7 {
+		b := s[i-1 : i+7]
+		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		small := between(w, 'a', 'z')
+		if joints := (small<<8&between(w, 'A', 'Z') | between(w, '_', '_') | between(w, '.', '.')&(small>>8|1<<63)) >> 8; joints != 0 {
+			return i + bits.TrailingZeros64(joints)/8
+		}
+	}
+	for ; i < len(s); i++ {
+		if c := class(s[i]); c&(underscore|dot) != 0 || c == upper && class(s[i-1]) == lower {
+			return i
+		}
+	}
+	return len(s)
+}
+
+// around returns the bounds of the name that has a joint at the given index. They
+// are equal if there is none.
+func around(s string, at int) (from, to int, marks Marks) {
+	from, to = at, at
+	for to < len(s) && class(s[to])&word != 0 {
+		to++
+	}
+	if end := fileEnd(s, to); end > 0 {
+		for from > 0 && at-from <= maxLength && class(s[from-1]) != 0 {
+			from--
+		}
+		for from < at && class(s[from]) == dash {
+			from++
+		}
+		return from, end, File
+	}
+	if to == at {
+		return at, at, 0
+	}
+	for from > 0 && class(s[from-1])&word != 0 {
+		from--
+	}
+	if strings.Trim(s[from:to], "_") != s[from:to] && !strings.Contains(strings.Trim(s[from:to], "_"), "_") && strings.ToLower(s[from:to]) == s[from:to] {
+		return to, to, 0 // _private or __init__
+	}
+	return from, to, 0
+}
+
+// fileEnd returns the end of the file name that goes on at the given index, or 0.
+func fileEnd(s string, at int) (end int) {
+	for limit := at + maxLength; at < min(limit, len(s)) && class(s[at])&(dot|dash) != 0; {
+		from := at + 1
+		for at++; at < min(limit, len(s)) && class(s[at])&word != 0; {
+			at++
+		}
+		if s[from-1] == '.' && isExtension(s[from:at]) && !strings.HasPrefix(s[at:], "(") {
+			end = at
+		}
+	}
+	return end
+}
+
+func isExtension(s string) bool {
+	switch s {
+	case "go", "py", "pyi", "rs", "ts", "tsx", "js", "jsx", "mjs", "cjs", "vue", "svelte", "java", "kt", "scala", "swift", "rb", "php",
+		"c", "h", "cc", "cpp", "hpp", "cs", "zig", "ex", "exs", "erl", "hs", "ml", "lua", "dart", "jl", "clj", "sh", "bash", "bats", "ps1",
+		"sql", "proto", "graphql", "tf", "nix", "pkl", "gradle", "cmake", "html", "css", "scss", "md", "mdx", "rst", "txt", "tex",
+		"json", "jsonl", "yaml", "yml", "toml", "ini", "cfg", "xml", "csv", "ipynb":
+		return true
+	}
+	return false
+}
+
+// pronounceable tells a name from a hash, an id or base64, whose digits and
+// capitals come too thick for words.
+func pronounceable(name string) bool {
+	changes, digits, previous := 0, 0, byte(0)
+	for i := range len(name) {
+		c := class(name[i])
+		if c == digit {
+			digits++
+		}
+		if c != previous && c&(upper|digit) != 0 && previous&(lower|upper|digit) != 0 {
+			changes++
+		}
+		previous = c
+	}
+	return digits <= 4 && changes*4 <= len(name) && class(name[0]) != digit
+}
+
+func surroundings(before, after string) (marks Marks) {
+	if strings.HasPrefix(after, "(") {
+		marks |= Called
+	}
+	if strings.HasSuffix(before, ".") {
+		return marks | Member
+	}
+	if before, ok := strings.CutSuffix(before, " "); ok {
+		from := len(before)
+		for from > 0 && len(before)-from < 10 && class(before[from-1]) == lower {
+			from--
+		}
+		switch before[from:] {
+		case "func", "def", "fn", "fun", "function", "class", "type", "struct", "enum", "trait", "interface", "const":
+			marks |= Declared
+		}
+	}
+	return marks
+}
+
+// Common reports whether a name is one that any programmer knows, so that nobody
+// needs reminding of it.
+func Common(name string) bool {
+	switch name {
+	case "GitHub", "GitLab", "JavaScript", "TypeScript", "macOS", "iPhone", "PowerShell", "PostgreSQL", "Node.js", "node_modules",
+		"README.md", "package.json", "tsconfig.json", "Cargo.toml", "pyproject.toml", "__init__.py", "index.js", "index.ts", "main.go",
+		"toString", "forEach", "startsWith", "endsWith", "toLowerCase", "toUpperCase", "isArray", "setTimeout", "clearTimeout",
+		"readFileSync", "writeFileSync", "existsSync", "mkdirSync", "beforeEach", "afterEach", "to_string",
+		"TypeError", "ValueError", "KeyError", "AttributeError", "ImportError", "SyntaxError":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,115 @@
+package text
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Break marks a line break that mattered, in text that was made one line.
+const Break = " ⏎ "
+
+// Flat returns s as one line of at most n code points, keeping both ends. A line
+// that does not end in punctuation is followed by [Break].
+func Flat(s string, n int) string {
+	if len(s) > 16*n {
+		s = Head(s, 2*n) + Ellipsis + Tail(s, 2*n)
+	}
+	var b strings.Builder
+	for line := range strings.Lines(s) {
+		appendLine(&b, Line(line, len(line)), Break)
+	}
+	return ClipMiddle(b.String(), n)
+}
+
+// Prose returns the start of a Markdown text as one line of at most n code
+// points, without emphasis, link targets, rules, and all but the shortest code.
+func Prose(markdown string, n int) string {
+	var b strings.Builder
+	for rest := markdown; rest != "" && b.Len() < n*utf8.UTFMax; {
+		var line string
+		line, rest, _ = strings.Cut(rest, "\n")
+		switch line = strings.TrimSpace(line); {
+		case strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1:
+			line, rest, _ = strings.Cut(rest, "```")
+			if len(line) > 160 {
+				line = Line(line, 60)
+			}
+			line = "`" + Flat(line, 160) + "`"
+		case strings.Trim(line, "-|:=*_─ ") == "":
+			continue
+		case strings.HasPrefix(strings.TrimLeft(line, "#"), " "):
+			line = strings.TrimRight(strings.Trim(line, "# "), ":：") + ":"
+		case strings.HasPrefix(line, "- "), strings.HasPrefix(line, "* "):
+			line = line[2:]
+		default:
+			line = strings.Trim(line, "| ")
+		}
+		appendLine(&b, Line(unlink(strings.ReplaceAll(Head(line, 2*n), "**", "")), n+1), "; ")
+		if b.Len() > n && utf8.RuneCountInString(b.String()) > n {
+			break
+		}
+	}
+	return Clip(b.String(), n)
+}
+
+// appendLine adds a line, after joint if the last one had no punctuation to end it.
+func appendLine(b *strings.Builder, line, joint string) {
+	if line == "" {
+		return
+	}
+	if last, _ := utf8.DecodeLastRuneInString(b.String()); strings.ContainsRune(".,:;!?。、：！？", last) {
+		b.WriteByte(' ')
+	} else if b.Len() > 0 {
+		b.WriteString(joint)
+	}
+	b.WriteString(line)
+}
+
+// unlink reduces each Markdown link to a local file to its label.
+func unlink(s string) string {
+	for {
+		middle := strings.Index(s, "](/")
+		if middle < 0 {
+			return s
+		}
+		open, end := strings.LastIndexByte(s[:middle], '['), strings.IndexByte(s[middle:], ')')
+		if open < 0 || end < 0 {
+			return s
+		}
+		s = s[:open] + s[open+1:middle] + s[middle+end+1:]
+	}
+}
+
+// Excerpt is like [Clip], but ends after a sentence or a word if one ends near
+// the limit.
+func Excerpt(s string, n int) string {
+	if clipped := Clip(s, n); clipped == s || n < 16 {
+		return clipped
+	}
+	head := Head(s, n-2)
+	sentence := -1
+	for _, stop := range [...]string{". ", "! ", "? ", "; ", "。"} {
+		if i := strings.LastIndex(head, stop); i > 0 && (head[i-1] < '0' || head[i-1] > '9') {
+			sentence = max(sentence, i+len(stop))
+		}
+	}
+	if sentence >= len(head)*3/5 {
+		return head[:sentence] + Ellipsis
+	}
+	if word := strings.LastIndexByte(head, ' '); word >= len(head)*3/4 {
+		head = head[:word]
+	}
+	return head + Ellipsis
+}
+
+// Ends is like [ClipMiddle], but favours the start and cuts between words.
+func Ends(s string, n int) string {
+	if n < 100 || len(Head(s, n)) == len(s) {
+		return Excerpt(s, n)
+	}
+	tail := Tail(s, n/3)
+	if _, words, ok := strings.Cut(tail, " "); ok && len(words) > len(tail)/2 {
+		tail = words
+	}
+	return Excerpt(s, n-n/3-1) + " " + tail
+}

@@ -28,9 +28,10 @@ type reader struct {
 	entry    entry
 	seen     map[string]bool   // entry ids, which a resumed session may repeat
 	tools    map[string]string // names by call id
-	subagent bool              // the file is a subagent's own
-	reply    string            // the provider's id of the last reply
-	command  string            // a user's shell command whose output is to come
+	queue    queue
+	subagent bool   // the file is a subagent's own
+	reply    string // the provider's id of the last reply
+	command  string // a user's shell command whose output is to come
 }
 
 func (r *reader) use() {
@@ -41,6 +42,9 @@ func (r *reader) use() {
 		if e.sidechain {
 			r.ID += "-" + cmp.Or(e.agent, e.id)
 		}
+	}
+	if e.kind == "queue-operation" {
+		r.queue.apply(e, r.Index())
 	}
 	if e.kind != "user" && e.kind != "assistant" && !queued || e.sidechain != r.subagent || r.seen[e.id] {
 		return
@@ -55,8 +59,12 @@ func (r *reader) use() {
 		m.Alias = r.Index()
 	}
 	if e.kind == "assistant" {
+		for _, prompt := range r.queue.flush() {
+			r.AddUser(prompt, divide)
+		}
 		r.addReply(m)
 	} else {
+		r.queue.recorded(m)
 		r.addUser(m)
 	}
 }

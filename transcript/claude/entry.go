@@ -17,6 +17,7 @@ type entry struct {
 	sidechain, meta          bool
 	summary, apiError        bool
 	attachment               string // its type
+	operation, prompt        string // on the queue
 	answers                  string // a JSON object of questions and the user's answers
 
 	reply, model, stop string
@@ -50,6 +51,10 @@ func (e *entry) scan(s *jsonscan.Scanner) {
 			e.summary = s.Bool()
 		case "isApiErrorMessage":
 			e.apiError = s.Bool()
+		case "operation":
+			e.operation = s.Text()
+		case "content":
+			e.prompt = transcript.Message{Parts: block.Content(s, nil)}.Text()
 		case "message":
 			e.scanMessage(s)
 		case "attachment":

@@ -54,7 +54,8 @@ func round(t *rapid.T, opts Options) []transcript.Message {
 	ms := []transcript.Message{reply}
 	for i := range calls {
 		call, result := toolUse(t, opts, strconv.Itoa(i))
-		ms[0].Parts, ms = append(ms[0].Parts, call), append(ms, result)
+		ms[0].Parts = append(ms[0].Parts, call)
+		ms = append(ms, result)
 	}
 	if sometimes(t, 12, "reminder") {
 		reminder := transcript.User("<system-reminder>The to-do list is empty.</system-reminder>")

@@ -83,10 +83,13 @@ func amendResults(target, edit Message) (parts []Part) {
 // go whole, which may leave the reply empty.
 //
 // What other providers insist on stays: Gemini's signatures, which are the
-// Opaque of a call, and a reasoning item of OpenAI's Responses API, known by the
-// "rs_" id in its Opaque, without which the item after it would be refused.
+// Opaque of a call; a reasoning item of OpenAI's Responses API, known by the
+// "rs_" id in its Opaque, without which the item after it would be refused; and
+// the unsigned reasoning of chat servers, whose Opaque is "reasoning_content".
 func WithoutReasoning(m Message) Message {
-	bound := func(p Part) bool { return p.Kind == KindReasoning && !strings.Contains(p.Opaque, `"rs_`) }
+	bound := func(p Part) bool {
+		return p.Kind == KindReasoning && p.Opaque != "reasoning_content" && !strings.Contains(p.Opaque, `"rs_`)
+	}
 	if !slices.ContainsFunc(m.Parts, bound) {
 		return m
 	}

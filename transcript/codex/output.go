@@ -13,24 +13,11 @@ func unwrap(text string) string {
 	if !strings.HasPrefix(text, `{"output":`) {
 		return text
 	}
-	var output, code string
-	s := jsonscan.New(text)
-	for key := range s.Object() {
-		switch key {
-		case "output":
-			output = s.Text()
-		case "metadata":
-			for key := range s.Object() {
-				if key == "exit_code" {
-					code = s.Raw()
-				}
-			}
-		}
-	}
-	if s.End() != nil || code == "" {
+	code := jsonscan.Member(jsonscan.Member(text, "metadata"), "exit_code")
+	if code == "" {
 		return text
 	}
-	return "Exit code: " + code + "\nOutput:\n" + output
+	return "Exit code: " + code + "\nOutput:\n" + jsonscan.TextMember(text, "output")
 }
 
 // outcome reads the header that Codex puts above a tool's output, for want of

@@ -61,7 +61,7 @@ func (d *Decoder) Decode(raw []byte) (Entry, error) {
 func (d *Decoder) own(e *entry) bool {
 	switch cmp.Or(e.role, e.kind) {
 	case "compaction":
-		return member(e.details, "recap") != ""
+		return jsonscan.Member(e.details, "recap") != ""
 	case "context_edit":
 		if e.parent != d.batchEnd || !d.targets[e.target] {
 			return false
@@ -71,7 +71,7 @@ func (d *Decoder) own(e *entry) bool {
 	case "custom", "custom_message":
 		if e.customType == "recap-edits" {
 			d.batchEnd, d.targets = e.id, map[string]bool{}
-			s := jsonscan.New(member(e.data, "targets"))
+			s := jsonscan.New(jsonscan.Member(e.data, "targets"))
 			for range s.Array() {
 				d.targets[s.Text()] = true
 			}
@@ -79,15 +79,4 @@ func (d *Decoder) own(e *entry) bool {
 		return e.customType == "recap"
 	}
 	return false
-}
-
-// member returns the value that a JSON object has under a key, as it is written.
-func member(object, key string) string {
-	s := jsonscan.New(object)
-	for k := range s.Object() {
-		if k == key {
-			return s.Raw()
-		}
-	}
-	return ""
 }

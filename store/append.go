@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/recap/recap/transcript"
@@ -50,6 +51,7 @@ func (a *Archive) appendTo(tx Tx, s *Session, ms []transcript.Message) error {
 	var (
 		pending []segment // loose and not written, as they may yet be sealed
 		w       writer    // holds the pending links and bodies
+		blobs   = packer{archive: a, tx: tx}
 	)
 	for i := range ms {
 		m := &ms[i]
@@ -58,9 +60,11 @@ func (a *Archive) appendTo(tx Tx, s *Session, ms []transcript.Message) error {
 		w.link(m)
 		middle := len(w.buf)
 		err := w.body(m, func(text string) (address, error) {
-			at, shared, err := a.putBlob(tx, bytesOf(text))
+			at, shared, err := blobs.add(text)
 			if shared {
 				s.SharedBytes += int64(len(text))
+			} else if len(ms) > 1 && len(text) <= maxCached {
+				a.cache.add(at, strings.Clone(text)) // an import reads it again at once
 			}
 			g.texts = append(g.texts, at)
 			return at, err
@@ -74,7 +78,7 @@ func (a *Archive) appendTo(tx Tx, s *Session, ms []transcript.Message) error {
 		s.tally(m)
 		s.looseCount++
 		if s.looseBytes += len(g.body); s.looseBytes >= blockBytes {
-			if err := a.seal(tx, s, pending); err != nil {
+			if err := seal(&blobs, s, pending); err != nil {
 				return err
 			}
 			pending, w.buf = pending[:0], w.buf[:0]
@@ -85,7 +89,7 @@ func (a *Archive) appendTo(tx Tx, s *Session, ms []transcript.Message) error {
 			return err
 		}
 	}
-	return nil
+	return blobs.flush()
 }
 
 // tally makes m the session's newest message and adds it to the totals.
@@ -103,7 +107,8 @@ func (s *Session) tally(m *transcript.Message) {
 
 // seal turns all loose messages into one segment: those in the log, and then the
 // pending ones.
-func (a *Archive) seal(tx Tx, s *Session, pending []segment) error {
+func seal(blobs *packer, s *Session, pending []segment) error {
+	tx := blobs.tx
 	sealed := segment{first: s.Last - transcript.ID(s.looseCount) + 1, last: s.Last, sealed: true}
 	loose, err := takeLoose(tx, s.Num, sealed.first, s.looseCount-len(pending))
 	if err != nil {
@@ -116,10 +121,10 @@ func (a *Archive) seal(tx Tx, s *Session, pending []segment) error {
 		links = append(links, g.link...)
 		sealed.texts = append(sealed.texts, g.texts...)
 	}
-	if sealed.block, _, err = a.putBlob(tx, block.buf); err != nil {
+	if sealed.block, _, err = blobs.add(stringOf(block.buf)); err != nil {
 		return err
 	}
-	a.cache.add(sealed.block, stringOf(block.buf)) // new messages are soon read, to be indexed
+	blobs.archive.cache.add(sealed.block, stringOf(block.buf)) // new messages are soon read, to be indexed
 	s.looseCount, s.looseBytes = 0, 0
 	key := rowKey(s.Num, int(s.Last))
 	if err := tx.Put(bucketLinks, key, links); err != nil {

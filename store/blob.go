@@ -14,27 +14,8 @@ type address [sha256.Size]byte
 // maxBlobBytes keeps a damaged frame from claiming all memory.
 const maxBlobBytes = 8 * MaxMessageBytes
 
-func newEncoder() (*zstd.Encoder, error) {
-	// One encoder is enough, as a store runs one update at a time.
-	return zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20), zstd.WithZeroFrames(true))
-}
-
 func newDecoder() (*zstd.Decoder, error) {
 	return zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxBlobBytes))
-}
-
-// putBlob stores data, or shares it if it is there, and counts one mention.
-func (a *Archive) putBlob(tx Tx, data []byte) (at address, shared bool, err error) {
-	at = sha256.Sum256(data)
-	refs, err := addRefs(tx, at, 1)
-	if err != nil || refs > 1 {
-		return at, true, err
-	}
-	encoder, err := a.encoder()
-	if err != nil {
-		return at, false, err
-	}
-	return at, false, tx.Put(bucketBlobs, at[:], encoder.EncodeAll(data, nil))
 }
 
 // blob returns a blob through the cache.

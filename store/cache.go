@@ -2,8 +2,10 @@ package store
 
 import "sync"
 
-// cacheBytes bounds the decompressed blobs that an Archive keeps.
-const cacheBytes = 32 << 20
+const (
+	cacheBytes = 32 << 20 // bounds the decompressed blobs that an Archive keeps
+	maxCached  = cacheBytes / 8
+)
 
 // A cache keeps recently used blobs in two generations. When the young one is
 // full the old one is dropped, and with it whatever has not been used since.
@@ -26,7 +28,7 @@ func (c *cache) get(at address) (string, bool) {
 }
 
 func (c *cache) add(at address, data string) {
-	if len(data) > cacheBytes/8 {
+	if len(data) > maxCached {
 		return
 	}
 	c.mu.Lock()

@@ -1,7 +1,5 @@
 package store
 
-import "math"
-
 // A sessionBucket holds rows that belong to one session each.
 type sessionBucket struct {
 	name     string
@@ -23,23 +21,31 @@ func (a *Archive) Delete(tx Tx, s Session) error {
 	}
 	a.cache.clear()
 	for _, bucket := range sessionBuckets() {
-		rows, err := readRows(tx, bucket.name, s.Num, 0, math.MaxInt)
-		if err != nil {
+		if err := deleteRows(tx, bucket, s.Num, 0); err != nil {
 			return err
-		}
-		for _, row := range rows {
-			if bucket.mentions {
-				if err := countMentions(tx, row.value, -1); err != nil {
-					return err
-				}
-			}
-			if err := tx.Delete(bucket.name, rowKey(s.Num, row.n)); err != nil {
-				return err
-			}
 		}
 	}
 	if err := tx.Delete(bucketNames, s.encode()); err != nil {
 		return err
 	}
 	return tx.Delete(bucketSessions, sessionKey(s.Num))
+}
+
+// deleteRows removes a session's rows from the given number on.
+func deleteRows(tx Tx, bucket sessionBucket, session, from int) error {
+	rows, err := rowsAfter(tx, bucket.name, session, from-1)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		if bucket.mentions {
+			if err := countMentions(tx, row.value, -1); err != nil {
+				return err
+			}
+		}
+		if err := tx.Delete(bucket.name, rowKey(session, row.n)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -84,15 +84,19 @@ func (a *Archive) Commit(tx Tx, s *Session, base int, c Compaction, state []byte
 		w.usage(c.Usage)
 		w.time(c.Time)
 
-		var blobs [2]address
+		blobs := packer{archive: a, tx: tx}
+		var list [2]address
 		for i, data := range [...][]byte{w.buf, state} {
 			var err error
-			if blobs[i], _, err = a.putBlob(tx, data); err != nil {
+			if list[i], _, err = blobs.add(stringOf(data)); err != nil {
 				return err
 			}
 		}
+		if err := blobs.flush(); err != nil {
+			return err
+		}
 		var row writer
-		row.addresses(blobs[:]...)
+		row.addresses(list[:]...)
 		s.tallyCompaction(&c)
 		return tx.Put(bucketCompactions, rowKey(s.Num, s.Compactions), row.buf)
 	})

@@ -11,7 +11,7 @@ import (
 
 // batchBytes is how much of a file is compressed together. Records are only ever
 // read in order, so their batches can be large.
-const batchBytes = 4 << 20
+const batchBytes = 1 << 20
 
 // A batch is a row of the bucket of records.
 type batch struct {
@@ -42,15 +42,21 @@ func (a *Archive) AppendRecords(tx Tx, s *Session, records [][]byte) error {
 		var last batch
 		if len(batches) > 0 {
 			last = batches[len(batches)-1]
-			if _, err := addRefs(tx, last.blob, -1); err != nil {
-				return err
-			}
-			if err := tx.Delete(bucketRecords, rowKey(s.Num, last.end)); err != nil {
-				return err
-			}
+		}
+		if err := deleteRows(tx, sessionBucket{bucketRecords, true}, s.Num, last.end); err != nil {
+			return err
 		}
 		s.Records = len(records)
 		return a.writeBatches(tx, *s, records, last.first, last.since)
+	})
+}
+
+// DropRecords removes the session's records, to make way for those of a file that
+// is rewritten whole when it grows. The messages stay.
+func (a *Archive) DropRecords(tx Tx, s *Session) error {
+	return a.update(tx, s, func(s *Session) error {
+		s.Records = 0
+		return deleteRows(tx, sessionBucket{bucketRecords, true}, s.Num, 0)
 	})
 }
 
@@ -84,10 +90,11 @@ func (a *Archive) writeBatches(tx Tx, s Session, records [][]byte, first int, si
 		}
 		cite.learn(&m)
 	}
-	var w writer
+	blobs := packer{archive: a, tx: tx}
 	for first < len(records) {
 		b := batch{first: first, end: first, since: since}
-		w.buf, cite.last = w.buf[:0], 0
+		w := writer{make([]byte, 0, batchBytes/4)}
+		cite.last = 0
 		for size := 0; size < batchBytes && b.end < len(records); b.end++ {
 			record := records[b.end]
 			cite.write(&w, record)
@@ -95,7 +102,7 @@ func (a *Archive) writeBatches(tx Tx, s Session, records [][]byte, first int, si
 			size += 1 + len(record)
 		}
 		var err error
-		if b.blob, _, err = a.putBlob(tx, w.buf); err != nil {
+		if b.blob, _, err = blobs.add(stringOf(w.buf)); err != nil {
 			return err
 		}
 		var row writer
@@ -107,7 +114,7 @@ func (a *Archive) writeBatches(tx Tx, s Session, records [][]byte, first int, si
 		}
 		first, since = b.end, max(since, cite.last)
 	}
-	return nil
+	return blobs.flush()
 }
 
 func readBatches(tx Tx, session int) ([]batch, error) {

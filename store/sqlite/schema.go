@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/ncruces/go-sqlite3"
@@ -94,11 +95,19 @@ func (c *conn) prepareSchema() error {
 	if err := c.exec(settings); err != nil {
 		return err
 	}
-	if err := c.retry(func() error { return c.exec(`PRAGMA journal_mode = WAL`) }); err != nil {
+	if !empty {
+		if err := c.exec(`SELECT key, chunk, value, id, data FROM kv, chunks LIMIT 0`); errors.Is(err, sqlite3.ERROR) {
+			return fmt.Errorf("%w: %w", store.ErrCorrupt, err)
+		}
+	}
+	if err := c.retry(c.enterWAL); err != nil || !empty {
 		return err
 	}
-	if !empty {
-		return c.exec(`SELECT 1 FROM kv, chunks LIMIT 0`) // opens the log
-	}
 	return c.exec("BEGIN IMMEDIATE;" + fmt.Sprintf(schema, applicationID, schemaVersion) + "COMMIT")
+}
+
+// enterWAL switches a new or restored database to write-ahead mode, and opens the
+// log with a read.
+func (c *conn) enterWAL() error {
+	return c.exec(`PRAGMA journal_mode = WAL; PRAGMA schema_version`)
 }

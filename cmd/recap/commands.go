@@ -14,6 +14,7 @@ func commands() []command {
 		{"search", "QUERY...", "Find the messages that best match some words; - reads one query a line", runSearch},
 		{"grep", "PATTERN", "Find the messages that have a line matching a regular expression", runGrep},
 
+		{"serve", "", "Serve the pi extension over standard input and output", runServe},
 		{"version", "", "Print the version", runVersion},
 	}
 }

@@ -33,6 +33,9 @@ type Config struct {
 	// NoWidget hides the host's status line.
 	NoWidget bool
 
+	// Timings adds how long each operation took to the host's log.
+	Timings bool
+
 	options recap.Options
 	dir     string
 

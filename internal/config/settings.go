@@ -26,6 +26,7 @@ func (c *Config) settings() []setting {
 		{"dir", verbatim(&c.dir)},
 		{"auto", negated(&c.ManualOnly)},
 		{"widget", negated(&c.NoWidget)},
+		{"timings", into(&c.Timings, parseBool)},
 
 		{"tier", into(&o.Trigger.Threshold, compact.ParseTier)},
 		{"threshold", c.threshold},
@@ -34,6 +35,12 @@ func (c *Config) settings() []setting {
 		{"summaryLength", count(&o.SummaryLength)},
 		{"prune", negated(&o.Prune.Off)},
 		{"previewLength", countOrNone(&o.Prune.Oversized)},
+
+		{"index", negated(&o.Recall.Lite)},
+		{"snippetWidth", count(&o.Recall.SnippetWidth)},
+		{"hints", negated(&o.Recall.Hints.Off)},
+		{"hintCount", count(&o.Recall.Hints.Max)},
+		{"hintGate", count(&o.Recall.Hints.Gate)},
 
 		{"compactor", choice(&c.compactor, distillName, twophaseName, selfName)},
 		{"firstHint", count(&c.self.FirstHint)},

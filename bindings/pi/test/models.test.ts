@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { until, World } from "./harness.ts";
+
+async function compactWith(world: World, ...args: string[]) {
+  const pi = world.start(...args);
+  await pi.converse();
+  const { summary, details } = await pi.send("compact");
+  const asked = world.provider.summaries.splice(0).map(({ model }) => model);
+  return { pi, summary, path: details.recap.path, asked: [...new Set(asked)] };
+}
+
+test("a policy's chain runs on pi's models, past those that fail, and pi counts the cost", async (t) => {
+  const world = await World.create(t);
+  world.write("agent/compaction-policy.json", { models: ["nowhere/none", "mock/cheap", "mock/spare"] });
+  world.provider.summarize = ({ model }) =>
+    model === "cheap" ? { error: [429, "quota exceeded for: Add partial refunds"] } : { text: NOTES };
+  const { pi, summary, path, asked } = await compactWith(world);
+  assert.deepEqual(asked.slice(0, 2), ["cheap", "spare"]);
+  assert.equal(path, "twophase");
+  assert.match(summary, /Orders need partial refunds/);
+  assert.match(pi.notices.join("\n"), /pi knows no model nowhere\/none.*quota exceeded/s);
+  assert.ok((await pi.entries()).some((entry) => entry.type === "usage" && entry.model === "spare"));
+  assert.doesNotMatch(world.log, /refunds/);
+});
+
+const NOTES = "goal #2: Orders need partial refunds.";
+
+test("a project chooses the model only once it is trusted, and the flag beats it", async (t) => {
+  const world = await World.create(t);
+  world.write("shop/.pi/compaction-policy.json", { models: ["mock/spare"] });
+  assert.deepEqual((await compactWith(world)).asked, []); // though pi, not having asked, calls this project trusted
+
+  world.write("shop/.pi/settings.json", { recap: { models: ["mock/spare"] } });
+  assert.deepEqual((await compactWith(world)).asked, []);
+  assert.equal((await compactWith(world, "-a")).asked[0], "spare");
+  assert.equal((await compactWith(world, "-a", "--compaction-model", "mock/cheap")).asked[0], "cheap");
+});
+
+test("a slow model is no hung sidecar, and aborting it leaves the session as it was", async (t) => {
+  const world = await World.create(t, { recap: { compactor: "twophase" } });
+  world.provider.summarize = () => ({ hang: true });
+  const pi = world.start();
+  await pi.converse();
+  const compaction = assert.rejects(pi.send("compact"), /cancelled/);
+  await until("the question to the model", () => world.provider.summaries.length > 0);
+  await pi.send("abort");
+  await compaction;
+  await pi.say("Go on.");
+  assert.equal(world.provider.summaries[0]?.model, "main");
+  assert.deepEqual(await pi.compactions(), []);
+  assert.deepEqual(pi.notices, []);
+  assert.match(pi.widget, /0 checkpoints/);
+});

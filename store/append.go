@@ -85,7 +85,7 @@ func (a *Archive) appendTo(tx Tx, s *Session, ms []transcript.Message) error {
 		}
 	}
 	for i := range pending {
-		if err := tx.Put(bucketLog, rowKey(s.Num, int(pending[i].last)), pending[i].encode()); err != nil {
+		if err := putRow(tx, bucketLog, s.Num, int(pending[i].last), pending[i].encode()); err != nil {
 			return err
 		}
 	}
@@ -126,11 +126,10 @@ func seal(blobs *packer, s *Session, pending []segment) error {
 	}
 	blobs.archive.cache.add(sealed.block, stringOf(block.buf)) // new messages are soon read, to be indexed
 	s.looseCount, s.looseBytes = 0, 0
-	key := rowKey(s.Num, int(s.Last))
-	if err := tx.Put(bucketLinks, key, links); err != nil {
+	if err := putRow(tx, bucketLinks, s.Num, int(s.Last), links); err != nil {
 		return err
 	}
-	return tx.Put(bucketLog, key, sealed.encode())
+	return putRow(tx, bucketLog, s.Num, int(s.Last), sealed.encode())
 }
 
 // takeLoose removes count loose messages from the log and returns them.

@@ -1,9 +1,6 @@
 package store
 
 import (
-	"bytes"
-	"encoding/binary"
-	"math"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -44,50 +41,4 @@ type Archive struct {
 // NewArchive returns an Archive with an empty cache.
 func NewArchive() *Archive {
 	return &Archive{encoder: sync.OnceValues(newEncoder), decoder: sync.OnceValues(newDecoder)}
-}
-
-// appendOrdinal appends n in as few bytes as keep numbers in their order.
-func appendOrdinal(key []byte, n int) []byte {
-	var buf [8]byte
-	binary.BigEndian.PutUint64(buf[:], uint64(n))
-	digits := bytes.TrimLeft(buf[:], "\x00")
-	return append(append(key, byte(len(digits))), digits...)
-}
-
-// cutOrdinal reads the number with which key begins.
-func cutOrdinal(key []byte) (n int, rest []byte) {
-	if len(key) == 0 || int(key[0]) >= len(key) {
-		return 0, nil
-	}
-	end := 1 + int(key[0])
-	for _, digit := range key[1:end] {
-		n = n<<8 | int(digit)
-	}
-	return n, key[end:]
-}
-
-func sessionKey(session int) []byte { return appendOrdinal(make([]byte, 0, 18), session) }
-func rowKey(session, n int) []byte  { return appendOrdinal(sessionKey(session), n) }
-
-// A row is an entry of a bucket whose keys are a session and a number.
-type row struct {
-	n     int
-	value string
-}
-
-// readRows returns up to limit of a session's rows, beginning with number from.
-func readRows(tx Tx, bucket string, session, from, limit int) ([]row, error) {
-	var rows []row
-	err := tx.Scan(bucket, rowKey(session, max(from, 0)), sessionKey(session+1), func(key, value []byte) bool {
-		_, key = cutOrdinal(key)
-		n, _ := cutOrdinal(key)
-		rows = append(rows, row{n, string(value)})
-		return len(rows) < limit
-	})
-	return rows, err
-}
-
-// rowsAfter returns all of a session's rows with a number above after.
-func rowsAfter(tx Tx, bucket string, session, after int) ([]row, error) {
-	return readRows(tx, bucket, session, after+1, math.MaxInt)
 }

@@ -16,13 +16,11 @@ import (
 )
 
 // anyText is arbitrary bytes, or one of a few long texts that messages then share.
-func anyText() *rapid.Generator[string] {
-	return rapid.OneOf(
-		rapid.Just(""),
-		rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return string(b) }),
-		rapid.Map(rapid.SampledFrom([]int{3000, 8191, 8192, 20000}), func(size int) string { return prose(size, size) }),
-	)
-}
+var anyText = rapid.OneOf(
+	rapid.Just(""),
+	rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return string(b) }),
+	rapid.SampledFrom([]string{"", "\x00", "\xff", prose(1, 500), prose(2, 8191), prose(3, 8192)}),
+)
 
 // anyMessage fills every field that is stored, so that a new one cannot be forgotten.
 func anyMessage(t *rapid.T) transcript.Message {
@@ -36,7 +34,7 @@ func anyMessage(t *rapid.T) transcript.Message {
 				times := []time.Time{{}, epoch, time.Unix(-1e10, 1).UTC(), epoch.In(time.FixedZone("", 9*3600))}
 				field.Set(reflect.ValueOf(rapid.SampledFrom(times).Draw(t, "time")))
 			default:
-				if text := anyText().Draw(t, "text"); text != "" {
+				if text := anyText.Draw(t, "text"); text != "" {
 					field.Set(reflect.ValueOf(text).Convert(field.Type()))
 				}
 			}
@@ -133,14 +131,14 @@ func TestArchiveAgainstAModel(t *testing.T) {
 			},
 			"mark": func(*rapid.T) {
 				m := pick()
-				mark := store.Mark{Seq: m.Marks + 1, Kind: "pin", At: m.Head, Time: epoch, Data: []byte("." + anyText().Draw(t, "data"))}
+				mark := store.Mark{Seq: m.Marks + 1, Kind: "pin", At: m.Head, Time: epoch, Data: []byte("." + anyText.Draw(t, "data"))}
 				f.update(func(tx store.Tx) error { return f.AddMark(tx, &m.Session, mark) })
 				m.marks = append(m.marks, mark)
 			},
 			"compact": func(*rapid.T) {
 				m := pick()
 				c := store.Compaction{
-					Seq: m.Compactions + 1, At: m.Head, From: 1, Through: upTo(m.Head), Summary: "summary", Story: anyText().Draw(t, "story"),
+					Seq: m.Compactions + 1, At: m.Head, From: 1, Through: upTo(m.Head), Summary: "summary", Story: anyText.Draw(t, "story"),
 					Path: "distill", Reason: "manual", TokensBefore: 9, TokensAfter: 2, Usage: transcript.Usage{Output: 3}, Time: epoch,
 				}
 				f.update(func(tx store.Tx) error { return f.Commit(tx, &m.Session, m.Compactions, c, []byte(c.Story)) })

@@ -42,7 +42,7 @@ func (a *Archive) AddMark(tx Tx, s *Session, m Mark) error {
 		w.time(m.Time)
 		w.string(stringOf(m.Data))
 		s.Marks++
-		return tx.Put(bucketMarks, rowKey(s.Num, s.Marks), w.buf)
+		return putRow(tx, bucketMarks, s.Num, s.Marks, w.buf)
 	})
 }
 
@@ -98,7 +98,7 @@ func (a *Archive) Commit(tx Tx, s *Session, base int, c Compaction, state []byte
 		var row writer
 		row.addresses(list[:]...)
 		s.tallyCompaction(&c)
-		return tx.Put(bucketCompactions, rowKey(s.Num, s.Compactions), row.buf)
+		return putRow(tx, bucketCompactions, s.Num, s.Compactions, row.buf)
 	})
 }
 

@@ -43,21 +43,14 @@ func (a *Archive) AppendRecords(tx Tx, s *Session, records [][]byte) error {
 		if len(batches) > 0 {
 			last = batches[len(batches)-1]
 		}
-		if err := deleteRows(tx, sessionBucket{bucketRecords, true}, s.Num, last.end); err != nil {
-			return err
-		}
-		s.Records = len(records)
-		return a.writeBatches(tx, *s, records, last.first, last.since)
+		return a.writeBatches(tx, s, records, last)
 	})
 }
 
-// DropRecords removes the session's records, to make way for those of a file that
-// is rewritten whole when it grows. The messages stay.
-func (a *Archive) DropRecords(tx Tx, s *Session) error {
-	return a.update(tx, s, func(s *Session) error {
-		s.Records = 0
-		return deleteRows(tx, sessionBucket{bucketRecords, true}, s.Num, 0)
-	})
+// ReplaceRecords is [Archive.AppendRecords] for a file that is rewritten whole when
+// it grows: its records take the place of the archived ones.
+func (a *Archive) ReplaceRecords(tx Tx, s *Session, records [][]byte) error {
+	return a.update(tx, s, func(s *Session) error { return a.writeBatches(tx, s, records, batch{}) })
 }
 
 // extendsRecords reports whether records has more than what is archived.
@@ -81,10 +74,15 @@ func (a *Archive) extendsRecords(tx Tx, s Session, records [][]byte) (bool, erro
 	return n < len(records), nil
 }
 
-// writeBatches stores the records from the given index on.
-func (a *Archive) writeBatches(tx Tx, s Session, records [][]byte, first int, since transcript.ID) error {
+// writeBatches stores records in place of the batches from the given one on.
+func (a *Archive) writeBatches(tx Tx, s *Session, records [][]byte, from batch) error {
+	if err := deleteRows(tx, sessionBucket{bucketRecords, true}, s.Num, from.end); err != nil {
+		return err
+	}
+	s.Records = len(records)
+	first, since := from.first, from.since
 	cite := splicer{texts: make(map[string]citation, 2*(s.Last-since))}
-	for m, err := range a.Messages(tx, s, since+1, s.Last) {
+	for m, err := range a.Messages(tx, *s, since+1, s.Last) {
 		if err != nil {
 			return err
 		}
@@ -109,7 +107,7 @@ func (a *Archive) writeBatches(tx Tx, s Session, records [][]byte, first int, si
 		row.addresses(b.blob)
 		row.int64(int64(b.checksum))
 		row.int(int(b.since))
-		if err := tx.Put(bucketRecords, rowKey(s.Num, b.end), row.buf); err != nil {
+		if err := putRow(tx, bucketRecords, s.Num, b.end, row.buf); err != nil {
 			return err
 		}
 		first, since = b.end, max(since, cite.last)

@@ -41,7 +41,7 @@ func TestRecordsDoNotRepeatTheirMessages(t *testing.T) {
 		}
 		f.verify()
 		both := f.stored("blobs")
-		f.update(func(tx store.Tx) error { return f.DropRecords(tx, &s) })
+		f.update(func(tx store.Tx) error { return f.ReplaceRecords(tx, &s, nil) })
 		if messages := f.stored("blobs"); both > messages+messages/30 || f.records(s) != nil {
 			t.Errorf("in steps of %d, messages take %d bytes, and %d with their records", step, messages, both)
 		}

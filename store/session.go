@@ -63,11 +63,15 @@ func (s *Session) put(tx Tx) error {
 		w.time(t)
 	}
 	w.usage(s.Usage)
-	return tx.Put(bucketSessions, sessionKey(s.Num), w.buf)
+	return tx.Put(bucketSessions, sessionKey(s.Num), checksummed(w.buf))
 }
 
-func decodeSession(value string) (Session, error) {
-	r := reader{rest: value}
+func decodeSession(value []byte) (Session, error) {
+	value, err := checked(bucketSessions, value)
+	if err != nil {
+		return Session{}, err
+	}
+	r := reader{rest: string(value)}
 	if version := r.int(); version > formatVersion {
 		return Session{}, fmt.Errorf("%w: a session has format %d, and this version reads up to %d", ErrNewer, version, formatVersion)
 	}
@@ -133,7 +137,7 @@ func (a *Archive) SessionByNum(tx Tx, num int) (Session, error) {
 	if value == nil {
 		return Session{}, fmt.Errorf("session number %d %w", num, ErrNotFound)
 	}
-	return decodeSession(stringOf(value))
+	return decodeSession(value)
 }
 
 // Sessions returns a project's sessions, oldest first. The empty project stands
@@ -141,7 +145,7 @@ func (a *Archive) SessionByNum(tx Tx, num int) (Session, error) {
 func (a *Archive) Sessions(tx Tx, project string) ([]Session, error) {
 	var sessions []Session
 	err := scan(tx, bucketSessions, func(_, value []byte) error {
-		s, err := decodeSession(string(value))
+		s, err := decodeSession(value)
 		if project == "" || s.Project == project {
 			sessions = append(sessions, s)
 		}

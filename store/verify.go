@@ -42,7 +42,7 @@ func (v *verifier) checkSessions() error {
 	return scan(v.tx, bucketSessions, func(key, value []byte) error {
 		num, _ := cutOrdinal(key)
 		v.sessions[num] = true
-		s, err := decodeSession(string(value))
+		s, err := decodeSession(value)
 		if err != nil {
 			return v.note(fmt.Sprintf("session number %d", num), err)
 		}

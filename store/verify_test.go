@@ -2,11 +2,13 @@ package store_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
+	"slices"
 	"testing"
 
 	"github.com/recap/recap/store"
-	"github.com/recap/recap/transcript"
 )
 
 // populated returns an archive with rows in every bucket.
@@ -40,6 +42,12 @@ func (f *fixture) entries() (list []entry) {
 	return list
 }
 
+// resummed makes a changed row pass its checksum.
+func resummed(value []byte) []byte {
+	value = value[:max(len(value)-crc32.Size, 0)]
+	return binary.LittleEndian.AppendUint32(value, crc32.ChecksumIEEE(value))
+}
+
 var errUndo = errors.New("undo")
 
 func TestVerifyNoticesAnyRowThatIsLostOrCut(t *testing.T) {
@@ -65,7 +73,7 @@ func TestASessionOfANewerFormatIsRefused(t *testing.T) {
 	for _, e := range f.entries() {
 		if e.bucket == "sessions" {
 			e.value[0] += 2 // a varint
-			f.update(func(tx store.Tx) error { return tx.Put(e.bucket, e.key, e.value) })
+			f.update(func(tx store.Tx) error { return tx.Put(e.bucket, e.key, resummed(e.value)) })
 		}
 	}
 	if err := f.try(func(tx store.Tx) error { return f.SetHead(tx, &s, 1) }); !errors.Is(err, store.ErrNewer) {
@@ -73,19 +81,23 @@ func TestASessionOfANewerFormatIsRefused(t *testing.T) {
 	}
 }
 
-// Whatever a row holds, the archive neither panics nor returns another text.
+// Damage never yields another text, and even a row that passes its checksum
+// causes no panic.
 func FuzzDamagedRow(fz *testing.F) {
 	f, sound := populated(fz)
 	entries, want := f.entries(), f.messages(sound)
 	for i, e := range entries {
 		for _, at := range []int{0, 1, 19, len(e.value) / 2, len(e.value) - 5} {
-			fz.Add(uint(i), uint(at), []byte{0x7e})
+			fz.Add(uint(i), uint(at), []byte{0x7e}, (i+at)%2 == 0)
 		}
 	}
-	fz.Fuzz(func(t *testing.T, row, at uint, patch []byte) {
+	fz.Fuzz(func(t *testing.T, row, at uint, patch []byte, resum bool) {
 		e := entries[row%uint(len(entries))]
 		value := bytes.Clone(e.value)
 		copy(value[at%uint(len(value)):], patch)
+		if resum {
+			value = resummed(value)
+		}
 		_ = f.db.Update(t.Context(), func(tx store.Tx) error {
 			must(t, tx.Put(e.bucket, e.key, value))
 			a := store.NewArchive()
@@ -94,7 +106,7 @@ func FuzzDamagedRow(fz *testing.F) {
 				return err
 			}
 			for m, err := range a.Messages(tx, s, 1, s.Last) {
-				if err == nil && m.Digest() != want[m.ID-1].Digest() {
+				if err == nil && !resum && m.Digest() != want[m.ID-1].Digest() {
 					t.Errorf("message %v has changed without an error", m.ID)
 				}
 			}
@@ -103,7 +115,7 @@ func FuzzDamagedRow(fz *testing.F) {
 			_, _ = a.Links(tx, s, 5)
 			_, _ = a.State(tx, s, 1)
 			_, _ = a.Fork(tx, s, store.Key{ID: "fork"}, s.Last, epoch)
-			_ = a.Append(tx, &s, numbered(s, []transcript.Message{want[1], want[5], want[7], want[9], want[11], want[13], want[15], want[17], want[19], want[21]}), epoch)
+			_ = a.Append(tx, &s, numbered(s, slices.Clone(want[:20])), epoch)
 			_ = a.AppendRecords(tx, &s, append(recordsOf(want), []byte("more")))
 			_ = a.Delete(tx, s)
 			return errUndo

@@ -20,7 +20,8 @@ type CompactOptions struct {
 	Summary string
 
 	// Through is the last message to summarise, for a host that chooses the cut
-	// itself. By default the newer half of the view is kept, or less.
+	// itself. If that would part a call from a result, even one still to come,
+	// the cut moves back. By default the newer half of the view is kept, or less.
 	Through transcript.ID
 
 	// Reason is recorded with the compaction; [compact.ReasonManual] by default.
@@ -57,14 +58,16 @@ func (s *Session) Compact(ctx context.Context, options CompactOptions) (Outcome,
 		return Outcome{}, err
 	}
 	d.out.Decision = d.decision(true)
-	o := order{reason: options.Reason, focus: options.Focus, summary: options.Summary, strict: true, through: options.Through, halve: true}
+	o := order{reason: options.Reason, focus: options.Focus, summary: options.Summary, strict: true, through: options.Through, halve: true, ownCut: options.Through != 0}
 	if o.reason == "" {
 		o.reason = compact.ReasonManual
 	}
 	if o.reason != compact.ReasonOverflow {
 		o.compactor = s.engine.options.Compactor
 	}
-	o.again = o.summary != ""
+	if o.again = o.summary != ""; o.through != 0 {
+		o.through = d.v.Whole(o.through)
+	}
 	outcome, err := d.compact(ctx, o)
 	if err != nil {
 		return Outcome{}, err
@@ -77,7 +80,7 @@ func (s *Session) Compact(ctx context.Context, options CompactOptions) (Outcome,
 func (d *draft) compact(ctx context.Context, o order) (Outcome, error) {
 	base, head, active := d.thread.Info().Compactions, d.thread.Branch().Head(), d.v.Compaction
 	budget := d.budget()
-	if o.through == 0 {
+	if !o.ownCut {
 		o.through = d.cut(budget, o.halve)
 	}
 	if done := d.v.Covers(d.v.Start); o.through <= done {

@@ -73,7 +73,7 @@ func (d *draft) fit(ctx context.Context, o order) error {
 	if err := d.shrink(ctx, d.meter.between(d.v, d.meter.capacity().Tokens, 90), true); err != nil || d.fits() {
 		return err
 	}
-	_, err := d.compact(ctx, order{reason: o.reason, focus: o.focus, through: d.v.End(), again: true})
+	_, err := d.compact(ctx, order{reason: o.reason, focus: o.focus, ownCut: true, through: d.v.End(), again: true})
 	return err
 }
 

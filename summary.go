@@ -47,9 +47,10 @@ type order struct {
 	summary   string // to use in place of the compactor's text
 	strict    bool   // fail if that summary cannot be used
 
-	through transcript.ID // zero leaves the cut to the policy
-	halve   bool          // keep at most half of the messages in view
-	again   bool          // write a summary even if no more messages leave the view
+	ownCut  bool // through is given, and not left to the policy
+	through transcript.ID
+	halve   bool // keep at most half of the messages in view
+	again   bool // write a summary even if no more messages leave the view
 }
 
 // summarize tries the order's summary, then its compactor, then distill.

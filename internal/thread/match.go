@@ -182,9 +182,10 @@ func (b *batch) apply() {
 // unchanged is the host's own value from history, the list last given to Sync.
 func (t *Thread) Rebind(history []transcript.Message) []transcript.Message {
 	out := slices.Clone(t.view.messages)
-	lead := copy(out, history[:leadingSystem(history)])
+	lead := leadingSystem(history)
+	copy(out[:t.view.lead], transcript.RepairTail(history[:lead]))
 	j := len(t.seen) - 1
-	for i := len(out) - 1; i >= lead; i-- {
+	for i := len(out) - 1; i >= t.view.start; i-- {
 		id := out[i].ID
 		if !t.view.slots[i].untouched {
 			continue

@@ -31,7 +31,7 @@ func (t *Thread) renderRound(originals []transcript.Message, next transcript.ID)
 	if v.addressed {
 		round = transcript.RepairTail(round)
 	} else {
-		round = transcript.Repair(round)
+		round = transcript.Repair(slices.Concat(v.messages[:v.lead], round))[v.lead:]
 	}
 
 	// Earlier callers may still hold the slice, so it is only ever appended to.

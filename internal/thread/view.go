@@ -70,6 +70,24 @@ func (v View) Through(id transcript.ID) int {
 	return max(n, v.Start)
 }
 
+// Whole returns the last original up to id after which no call awaits a result.
+func (v View) Whole(id transcript.ID) transcript.ID {
+	n := v.Through(id)
+	open := n < len(v.Messages) && v.Messages[n].Role == transcript.RoleTool
+	if n == len(v.Messages) { // the results that Repair made up may yet arrive
+		for i := n - 1; i >= v.Start && v.Messages[i].Role == transcript.RoleTool; i-- {
+			open = open || v.Messages[i].ID == 0
+		}
+	}
+	if !open {
+		return id
+	}
+	for n--; v.Messages[n].Role == transcript.RoleTool; {
+		n--
+	}
+	return v.Covers(n)
+}
+
 // Since returns the originals that arrived after id and are not summarised.
 func (v View) Since(id transcript.ID) []transcript.Message {
 	from, _ := find(v.Tail, id+1)
@@ -81,7 +99,7 @@ func (v View) Since(id transcript.ID) []transcript.Message {
 type view struct {
 	messages []transcript.Message
 	slots    []slot
-	start    int
+	lead, start    int
 
 	open      int           // where the last round begins in messages
 	openTail  int           // and in the tail
@@ -126,7 +144,7 @@ func (t *Thread) View(ctx context.Context) (View, error) {
 		t.render()
 	}
 	return View{
-		Messages: slices.Clip(v.messages), Lead: len(t.system), Start: v.start, Compaction: t.active,
+		Messages: slices.Clip(v.messages), Lead: v.lead, Start: v.start, Compaction: t.active,
 		Tail: slices.Clip(t.tail), Edits: v.edits, Changed: v.changed, slots: v.slots,
 	}, nil
 }
@@ -165,9 +183,10 @@ func (v *view) hasNote(text string) bool {
 func (t *Thread) newView() view {
 	v := view{rendered: -1, edits: compact.Edits{}}
 	v.invalidate(t.amended...)
-	for _, m := range t.system {
+	for _, m := range transcript.RepairTail(t.system) {
 		v.push(m, slot{covers: t.tree.lead()})
 	}
+	v.lead = len(v.messages)
 	if t.active.Summary != "" {
 		summary := transcript.User(t.active.Summary)
 		summary.Origin = transcript.OriginSummary

@@ -2,6 +2,7 @@ package report
 
 import (
 	"strings"
+	"unicode/utf8"
 )
 
 // A Signal is what one line of output says.
@@ -29,19 +30,31 @@ const maxLine = 1000 // bytes of a line that can hold a signal
 // Plain returns a line without colours, surrounding space, and the label that
 // task runners and Maven put before it.
 func Plain(line string) string {
-	line = strings.TrimSpace(line[:min(len(line), maxLine)])
-	for {
-		before, rest, ok := strings.Cut(line, "\x1b[")
-		if !ok {
+	line = strings.TrimSpace(Uncoloured(line[:min(len(line), maxLine)]))
+	for strings.HasPrefix(line, "[") {
+		label, rest, ok := strings.Cut(line, "] ")
+		if !ok || strings.Contains(label, " ") || label == "[ERROR" || label == "[OK" {
 			break
 		}
-		end := strings.IndexFunc(rest, func(r rune) bool { return r >= '@' })
-		line = strings.TrimSpace(before + rest[min(end+1, len(rest)):])
-	}
-	if label, rest, ok := strings.Cut(line, "] "); ok && line[0] == '[' && !strings.Contains(label, " ") && label != "[ERROR" {
-		return strings.TrimSpace(rest)
+		line = strings.TrimSpace(rest)
 	}
 	return line
+}
+
+// Uncoloured returns a line without a terminal's control sequences.
+func Uncoloured(line string) string {
+	before, rest, ok := strings.Cut(line, "\x1b[")
+	if !ok {
+		return line
+	}
+	var b strings.Builder
+	for ; ok; before, rest, ok = strings.Cut(rest, "\x1b[") {
+		b.WriteString(before)
+		if rest = strings.TrimLeft(rest, "0123456789;:?"); rest != "" && rest[0] < utf8.RuneSelf {
+			rest = rest[1:]
+		}
+	}
+	return b.String() + before
 }
 
 // Read returns what a plain line says.

@@ -56,6 +56,8 @@ type File struct {
 type Read struct {
 	Path string        `json:"path"`
 	ID   transcript.ID `json:"id"` // the latest result
+
+	Tick int `json:"tick,omitempty"` // the fold's count of changes at the time
 }
 
 // A Verdict is what a check's output and exit status show.

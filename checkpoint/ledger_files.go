@@ -46,7 +46,7 @@ func (l *Ledger) read(file string, id transcript.ID) {
 	if i := slices.IndexFunc(l.Reads, func(r Read) bool { return r.Path == file }); i >= 0 {
 		l.Reads = slices.Delete(l.Reads, i, i+1)
 	}
-	l.Reads = newest(append(l.Reads, Read{file, id}), ledgerReads, nil)
+	l.Reads = newest(append(l.Reads, Read{file, id, l.Work.Tick}), ledgerReads, nil)
 	l.clearRisk(file)
 }
 

@@ -22,6 +22,7 @@ const (
 type Scope struct {
 	Tool    string   `json:"tool"` // such as "go test" or "npm lint"
 	Aim     Aim      `json:"aim"`
+	Dir     string   `json:"dir,omitempty"`
 	Targets []string `json:"targets,omitempty"` // paths, each standing for all below it
 	Filters []string `json:"filters,omitempty"` // flags that leave something out
 	Modes   []string `json:"modes,omitempty"`   // flags that can fail what otherwise passes
@@ -37,7 +38,7 @@ const maxScope = 16 // items in each list
 
 // verify makes the program a check.
 func (p *program) verify(aim Aim, tool string, args []string) bool {
-	s := Scope{Tool: tool, Aim: aim}
+	s := Scope{Tool: tool, Aim: aim, Dir: p.Dir}
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		name, _, joined := strings.Cut(arg, "=")
@@ -119,6 +120,12 @@ func flagRole(tool, flag string) (_ role, valued bool) {
 // Equal reports whether s and t are the same check.
 func (s Scope) Equal(t Scope) bool {
 	return s.Tool == t.Tool && slices.Equal(s.Targets, t.Targets) && slices.Equal(s.Filters, t.Filters) && slices.Equal(s.Modes, t.Modes)
+}
+
+// Includes reports whether running s surely runs all of t. A project's script
+// may differ from folder to folder.
+func (s Scope) Includes(t Scope) bool {
+	return s.Tool == t.Tool && s.Covers(t) && (!s.Task || s.Dir == t.Dir)
 }
 
 // Covers reports whether s takes in all that t does, if they use the same tool.

@@ -86,7 +86,9 @@ type Git struct {
 
 // Enter makes the step's paths those of a command line that starts in dir.
 func (s *Step) Enter(dir string) {
-	s.Dir = change.Join(dir, s.Dir)
+	if s.Dir = change.Join(dir, s.Dir); s.Kind == Verify {
+		s.Scope.Dir = change.Join(dir, s.Scope.Dir)
+	}
 	for i, op := range s.Ops {
 		s.Ops[i] = op.In(dir)
 	}
@@ -99,7 +101,7 @@ func (s *Step) Enter(dir string) {
 
 // Rewrite passes each of the step's texts through f.
 func (s *Step) Rewrite(f func(string) string) {
-	for _, text := range [...]*string{&s.Name, &s.Verb, &s.Text, &s.Dir, &s.Status, &s.Cheer, &s.Scope.Tool, &s.Git.Subject, &s.Git.Branch} {
+	for _, text := range [...]*string{&s.Name, &s.Verb, &s.Text, &s.Dir, &s.Status, &s.Cheer, &s.Scope.Tool, &s.Scope.Dir, &s.Git.Subject, &s.Git.Branch} {
 		*text = f(strings.ReplaceAll(*text, unknown, "…"))
 	}
 	each := func(lists ...[]string) {

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -18,164 +17,8 @@ type run struct {
 	// Scopes has several entries if checks ran together and nothing shows which
 	// of them failed.
 	Scopes []shell.Scope `json:"scopes"`
-	Tick   int           `json:"tick,omitempty"` // the count of changes that it saw
-}
-
-// hearChecks judges checks by their output.
-func (t *trial) hearChecks() {
-	var checks, tests, statics []int
-	for i := range t.steps {
-		s, f := &t.steps[i], &t.fates[i]
-		if s.Kind != shell.Verify || f.ran == no || s.Sight == shell.Hidden {
-			continue
-		}
-		if checks = append(checks, i); s.Scope.Aim != shell.Static {
-			tests = append(tests, i)
-		} else {
-			statics = append(statics, i)
-		}
-	}
-	if len(checks) == 0 {
-		return
-	}
-	found := &t.findings
-	testsPassed := cmp.Or(found[report.TestsPassed], found[report.PartPassed])
-	if len(tests) == 1 {
-		t.fates[tests[0]].evidence = testsPassed
-	}
-	if len(statics) == 1 || len(checks) == 1 {
-		f := &t.fates[append(statics, checks...)[0]]
-		f.evidence = cmp.Or(f.evidence, found[report.Clean])
-	}
-	if t.quoted && t.State != report.Failed {
-		return
-	}
-	// Passing tests may log errors, so those count only where no tests passed.
-	switch {
-	case found[report.CaseFailed] != "" || found[report.TestsFailed] != "":
-		t.convict(orNilElse(tests, checks), found[report.TestsFailed] != "" && testsPassed == "")
-	case found[report.Broken] != "" || found[report.Diagnosed] != "" && testsPassed == "":
-		t.convict(checks, false)
-	case found[report.Diagnosed] != "":
-		t.convict(statics, false)
-	case found[report.Raised] != "" && found.Pass() == "" && t.State != report.Running && t.State != report.Unsure:
-		t.convict(checks, false)
-	case t.State != report.Running && t.State != report.Stopped && !t.quoted:
-		t.acquit(checks)
-	}
-}
-
-func orNilElse(list, other []int) []int {
-	if len(list) == 0 {
-		return other
-	}
-	return list
-}
-
-// convict puts the trouble in the output down to one or more of the checks. If
-// the output is plain enough, it overrules a status of 0, which scripts swallow.
-func (t *trial) convict(checks []int, overrule bool) {
-	open := slices.DeleteFunc(slices.Clone(checks), func(i int) bool { return t.fates[i].ok == yes })
-	if len(open) == 0 && overrule && len(checks) == 1 {
-		open = checks
-	}
-	if slices.ContainsFunc(open, func(i int) bool { return t.fates[i].ok == no }) {
-		return
-	}
-	for _, i := range open {
-		if t.fates[i].suspect = len(open) > 1; len(open) == 1 {
-			t.fates[i].ok = no
-		}
-	}
-}
-
-// acquit passes the checks whose success the output shows.
-func (t *trial) acquit(checks []int) {
-	for _, i := range checks {
-		s, f := &t.steps[i], &t.fates[i]
-		if f.ok != unsure || t.State == report.Failed && s.Final && t.onlyFinal(i) {
-			continue
-		}
-		ended := t.State == report.OK || t.State == report.Ended
-		seesEnd := s.Sight == shell.Whole || s.Sight == shell.End || s.Sight == shell.Start && strings.Count(t.Output, "\n")+1 < s.Lines
-		switch {
-		case f.evidence == "":
-			if s.Scope.Quiet && ended && seesEnd && t.Output == "" && !s.Muted && !s.Maybe && (s.Guard == 0 || steady(&t.steps[s.Guard-1])) {
-				f.ok, f.evidence = yes, "no output"
-			}
-		case s.Scope.Aim == shell.Tests && f.evidence == t.findings[report.Clean]: // it has only been built
-		case f.evidence == t.findings[report.TestsPassed] && !s.Scope.Task,
-			seesEnd && (!s.Scope.Task || len(checks) > 1 || report.EndsWith(t.Output, f.evidence)):
-			f.ok = yes
-		}
-	}
-}
-
-// onlyFinal reports whether no other step can have made the command line fail.
-func (t *trial) onlyFinal(i int) bool {
-	for j := range t.steps {
-		if j != i && t.steps[j].Final && !steady(&t.steps[j]) && t.fates[j].ok != yes {
-			return false
-		}
-	}
-	return true
-}
-
-// receipt returns what the trial shows of a check. It is not conclusive if the
-// check has not run to its end.
-func (t *trial) receipt(i int) (c Check, conclusive bool) {
-	s, f := &t.steps[i], &t.fates[i]
-	c = Check{Command: s.Text, Dir: s.Dir, Verdict: Unknown, Run: run{Scopes: []shell.Scope{s.Scope}}}
-	cause, _ := t.findings.Trouble()
-	switch {
-	case (f.ok != yes && t.Code == 127 || f.ok == unsure) && report.NotInstalled(t.Output):
-		c.Evidence = t.lastWords()
-		return c, false
-	case f.ok == no && s.Sight == shell.Hidden:
-		c.Verdict, c.Evidence = Fail, "output not shown"
-	case f.ok == no:
-		c.Verdict, c.Evidence = Fail, t.lastWords()
-	case f.ok != no && s.Scope.Aim == shell.Tests && f.evidence == "" && t.findings[report.NoTests] != "":
-		c.Evidence = "no tests ran"
-		return c, false
-	case f.ok == yes:
-		c.Verdict, c.Evidence = Pass, keepLine(strings.Trim(f.evidence, "= "), evidenceRunes)
-	case f.suspect && (cause != "" && !t.quoted || t.onlyChecksSuspected()):
-		var commands []string
-		c.Run.Scopes = nil
-		for j := range t.steps {
-			if o := &t.steps[j]; t.fates[j].suspect && o.Kind == shell.Verify {
-				commands, c.Run.Scopes = append(commands, o.Text), append(c.Run.Scopes, o.Scope)
-			}
-		}
-		c.Command, c.Verdict, c.Evidence = keepLine(strings.Join(commands, " && "), commandRunes), Fail, t.lastWords()
-	case t.State == report.Running:
-		c.Evidence = "still running"
-		return c, false
-	case t.State == report.Stopped:
-		c.Evidence = "stopped before it finished"
-		return c, false
-	case f.ran != yes:
-		c.Evidence = "may not have run"
-		return c, false
-	case s.Sight == shell.Hidden:
-		c.Evidence = "neither exit status nor output shown"
-		return c, false
-	case cause != "":
-		c.Evidence = "exit status not shown"
-	default:
-		c.Evidence = "exit status not shown; no error in the output"
-	}
-	return c, true
-}
-
-func (t *trial) onlyChecksSuspected() bool {
-	for i, f := range t.fates {
-		if f.suspect && t.steps[i].Kind != shell.Verify {
-			return false
-		}
-	}
-	return true
+	Tick   int           `json:"tick,omitempty"`  // the count of changes that it saw
+	Units  []string      `json:"units,omitempty"` // the packages that failed
 }
 
 // enterCheck replaces the receipts that a new one supersedes.
@@ -207,7 +50,7 @@ func (l *Ledger) enterCheck(call *openCall, at int, t *trial, i int, id transcri
 	}
 	switch {
 	case c.Verdict == Pass:
-		l.supersede(&t.steps[i].Scope, t)
+		l.supersede(t.steps[i].Scope, t, id)
 	case c.Verdict == Fail:
 		c.Count, c.LastFail = c.Count+1, id
 	case c.Count > 0:
@@ -221,19 +64,41 @@ func (l *Ledger) enterCheck(call *openCall, at int, t *trial, i int, id transcri
 }
 
 // supersede drops the receipts of all that a passing check takes in.
-func (l *Ledger) supersede(pass *shell.Scope, t *trial) {
-	covered := func(old shell.Scope) bool {
+func (l *Ledger) supersede(pass shell.Scope, t *trial, id transcript.ID) {
+	l.dropScopes(func(old shell.Scope) bool {
 		switch {
+		case pass.Includes(old):
+			return true
 		case !pass.Covers(old):
 			return false
-		case old.Tool == pass.Tool: // a script of one name may differ from folder to folder
-			return !pass.Task || slices.Equal(old.Targets, pass.Targets) || pass.Aim == shell.Tests && !strings.Contains(pass.Tool, " ") ||
-				strings.Contains(t.Output, path.Base(old.Targets[0]))
+		case old.Tool == pass.Tool: // the same script at the root of a workspace
+			return strings.Contains(t.Output, path.Base(old.Dir))
+		case pass.Task: // whose output may show what it ran
+			return !old.Task && (strings.Contains(t.Output, old.Tool) || report.Author(t.findings[report.PartPassed]) == old.Tool)
 		}
-		return pass.Task && !old.Task && (strings.Contains(t.Output, old.Tool) || report.Author(t.findings[report.PartPassed]) == old.Tool) ||
-			pass.Tool == "go test" && old.Tool == "go build"
+		return pass.Tool == "go test" && old.Tool == "go build"
+	})
+
+	// A narrower run, or another script, may have passed all that failed.
+	passed := report.Units(t.Output, "ok  ")
+	for i := range l.Checks {
+		c := &l.Checks[i]
+		if old := c.Run.Scopes[0]; len(c.Run.Units) > 0 && len(pass.Filters) == 0 && (pass.Task || !old.Task && len(old.Modes) == 0) &&
+			!slices.ContainsFunc(c.Run.Units, func(unit string) bool { return !slices.Contains(passed, unit) }) {
+			c.Verdict, c.Evidence = Unknown, fmt.Sprintf("it failed, but what failed passed in %v", id)
+			c.Count, c.LastFail, c.Run.Units = 0, 0, nil
+		}
 	}
-	l.dropScopes(covered)
+}
+
+// reformatted reopens a failed check of layout once its tool has run in order to write.
+func (l *Ledger) reformatted(s *shell.Step, id transcript.ID) {
+	for i := range l.Checks {
+		c := &l.Checks[i]
+		if scope := c.Run.Scopes[0]; c.Verdict == Fail && len(c.Run.Scopes) == 1 && scope.Layout && (scope.Tool == s.Name || scope.Tool == program(s)) {
+			c.Verdict, c.Evidence = Unknown, fmt.Sprintf("it failed, and the formatter ran in %v", id)
+		}
+	}
 }
 
 // dropScopes removes scopes, and the receipts that have none left.
@@ -275,19 +140,18 @@ func (c *Check) aimsAt(file string) bool {
 // succeeded.
 func (l *Ledger) enterFailure(t *trial, id transcript.ID) {
 	var failed []*shell.Step
-	doubtful := false
+	excused := false // a check or a look around may be what failed
 	for i, f := range t.fates {
-		s := &t.steps[i]
-		switch {
-		case s.Text == "" || s.Kind == shell.Verify || len(s.Ops) > 0 && s.Kind == shell.Edit:
-			doubtful = doubtful || f.suspect
+		switch s := &t.steps[i]; {
+		case s.Text == "" || s.Kind == shell.Verify:
+			excused = excused || f.suspect && (s.Kind == shell.Verify) != t.calm()
 		case f.ok == yes || f.ran == yes && f.ok == unsure && t.State == report.OK && t.Output != "" && t.calm():
 			l.Failures = orNil(slices.DeleteFunc(l.Failures, func(old Failure) bool { return old.Program == program(s) }))
-		case f.ran != no && (f.ok == no || f.suspect):
+		case f.ran != no && (f.ok == no || f.suspect) && (s.Kind != shell.Edit || len(s.Ops) == 0): // a failed edit is a risk
 			failed = append(failed, s)
 		}
 	}
-	if len(failed) == 0 || doubtful && t.calm() || t.onlyChecksSuspected() && slices.ContainsFunc(t.fates, func(f fate) bool { return f.suspect }) {
+	if len(failed) == 0 || excused {
 		return
 	}
 	commands := make([]string, len(failed))
@@ -296,18 +160,13 @@ func (l *Ledger) enterFailure(t *trial, id transcript.ID) {
 	}
 	f := Failure{
 		Command: keepLine(strings.Join(commands, " && "), commandRunes), Evidence: t.lastWords(),
-		ID: id, Count: 1, Program: program(failed[len(failed)-1]),
+		ID: id, Count: 1, Program: program(failed[0]),
 	}
 	if i := slices.IndexFunc(l.Failures, func(old Failure) bool { return old.Program == f.Program }); i >= 0 {
 		f.Count += l.Failures[i].Count
 		l.Failures = slices.Delete(l.Failures, i, i+1)
 	}
 	l.Failures = newest(append(l.Failures, f), ledgerFailures, nil)
-}
-
-func (t *trial) calm() bool {
-	cause, _ := t.findings.Trouble()
-	return cause == ""
 }
 
 func program(s *shell.Step) string {

@@ -75,13 +75,20 @@ func (l *Ledger) enterOps(s *shell.Step, f *fate, t *trial, id transcript.ID) {
 			reason = "the user refused the write"
 		case f.ok == no && s.Kind == shell.Edit:
 			why, _, _ := strings.Cut(cmp.Or(f.complaint, report.Tag(t.Output, "tool_use_error"), strings.TrimPrefix(t.Output, "ERROR:\n")), "\n")
-			reason = "the write failed: " + keepLine(strings.ReplaceAll(why, op.Path, path.Base(op.Path)), evidenceRunes/2)
+			reason = "the write failed: " + keepLine(l.shorten(strings.TrimPrefix(why, "apply_patch verification failed: ")), evidenceRunes/2)
 		case f.ok == no:
 			reason = "the command that writes it failed"
 		}
 		l.clearRisk(op.Path)
 		l.Risks = newest(append(l.Risks, Risk{op.Path, reason, id}), ledgerRisks, func(r *Risk) bool { return r.Reason != unanswered })
 	}
+}
+
+func (l *Ledger) shorten(s string) string {
+	if l.Dir == "" || l.Dir == "/" {
+		return s
+	}
+	return strings.ReplaceAll(s, l.Dir+"/", "")
 }
 
 func (l *Ledger) apply(op change.Op, id transcript.ID) {
@@ -138,6 +145,16 @@ func (l *Ledger) put(f File, id transcript.ID) {
 				c.Changed++
 			}
 		}
+	}
+	if f.Change != Deleted {
+		// Its folder exists again, and so may what a pattern or a folder brings back.
+		l.Files = slices.DeleteFunc(l.Files, func(old File) bool {
+			if old.Change != Deleted {
+				return false
+			}
+			_, back := change.Match(f.Path, old.Path)
+			return back && f.From != "" || change.Within(old.Path, f.Path)
+		})
 	}
 	l.Work.Tick++
 	f.ID, f.Tick = id, l.Work.Tick

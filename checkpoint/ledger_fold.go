@@ -25,6 +25,7 @@ const (
 	ledgerCommits  = 40
 	ledgerCalls    = 64 // that await a result
 	ledgerRunning  = 8
+	ledgerUnits    = 4 // of one check
 
 	pathRunes     = 400
 	commandRunes  = 240
@@ -38,7 +39,7 @@ type work struct {
 	Calls []openCall `json:"calls,omitempty"`
 }
 
-// An openCall awaits its result or, if it has a Handle, the end of its command.
+// An openCall awaits its result or, if it is running, the end of its command.
 type openCall struct {
 	CallID string        `json:"call_id,omitempty"`
 	ID     transcript.ID `json:"id"`
@@ -51,10 +52,17 @@ type openCall struct {
 	Overtaken bool `json:"overtaken,omitempty"`
 	Tick      int  `json:"tick,omitempty"`
 
+	// Handle names a command that may still run, and Cell the script that is
+	// waiting on it. Tells says that the script prints the handle if there is one.
 	Handle string `json:"handle,omitempty"`
-	Seen   string `json:"seen,omitempty"` // the telling lines of its output so far
-	Done   []bool `json:"done,omitempty"` // the steps that are already entered
+	Cell   string `json:"cell,omitempty"`
+	Tells  bool   `json:"tells,omitempty"`
+
+	Seen string `json:"seen,omitempty"` // the telling lines of its output so far
+	Done []bool `json:"done,omitempty"` // the steps that are already entered
 }
+
+func (c *openCall) running() bool { return c.Handle != "" || c.Cell != "" }
 
 func (c *openCall) writes() bool {
 	for i := range c.Steps {
@@ -87,7 +95,7 @@ func (l *Ledger) Fold(tools Tools, m transcript.Message) {
 			l.settle(len(l.Work.Calls)-1, m.ID, report.Unwrap(p.Text, p.Outcome))
 		case p.Kind == transcript.KindText && m.Origin == transcript.OriginInjected:
 			if r, ok := report.Notified(p.Text); ok {
-				l.resume(keepExact(r.Handle), m.ID, r)
+				l.resume(openCall{Poll: keepExact(r.Handle)}, m.ID, r)
 			}
 		}
 	}
@@ -105,7 +113,7 @@ func (l *Ledger) open(id transcript.ID, callID string, p plan) {
 	if len(p.steps) == 0 && p.poll == "" && callID != "" {
 		return
 	}
-	c := openCall{CallID: keepID(callID), ID: id, Effect: p.effect, Poll: keepExact(p.poll)}
+	c := openCall{CallID: keepID(callID), ID: id, Effect: p.effect, Poll: keepExact(p.poll), Tells: p.tells}
 	room := ledgerFiles
 	for _, s := range p.steps {
 		if l.Dir == "" && change.IsAbs(s.Dir) && shell.Known(s.Dir) && !l.Scratch(s.Dir) {
@@ -129,7 +137,7 @@ func (l *Ledger) open(id transcript.ID, callID string, p plan) {
 		c.Steps = append(c.Steps, s)
 	}
 	l.Work.Calls = append(l.Work.Calls, c)
-	l.Work.Calls = newest(l.Work.Calls, ledgerCalls, func(c *openCall) bool { return c.Handle == "" })
+	l.Work.Calls = newest(l.Work.Calls, ledgerCalls, func(c *openCall) bool { return !c.running() })
 }
 
 // answer pairs a result with its call: the latest with its id or, if the host
@@ -138,7 +146,7 @@ func (l *Ledger) answer(id transcript.ID, result *transcript.Part) {
 	at, callID := -1, keepID(result.CallID)
 	for i := range l.Work.Calls {
 		c := &l.Work.Calls[i]
-		if c.CallID == callID && c.Handle == "" && (at < 0 || callID != "" || c.ID > l.Work.Calls[at].ID+1) {
+		if c.CallID == callID && !c.running() && (at < 0 || callID != "" || c.ID > l.Work.Calls[at].ID+1) {
 			at = i
 		}
 	}
@@ -150,7 +158,7 @@ func (l *Ledger) answer(id transcript.ID, result *transcript.Part) {
 		l.close(at)
 		// The outcome is the poll's own, which can succeed in reporting a failure.
 		if r := report.Unwrap(result.Text, transcript.OutcomeUnknown); r.State != report.Refused {
-			l.resume(c.Poll, id, r)
+			l.resume(c, id, r)
 		}
 	case c.Effect == EffectShell:
 		l.settle(at, id, report.Unwrap(result.Text, result.Outcome))
@@ -159,11 +167,16 @@ func (l *Ledger) answer(id transcript.ID, result *transcript.Part) {
 	}
 }
 
-// resume enters more output of a running command.
-func (l *Ledger) resume(handle string, id transcript.ID, r report.Result) {
-	if at := slices.IndexFunc(l.Work.Calls, func(c openCall) bool { return c.Handle == handle }); at >= 0 && handle != "" {
-		l.settle(at, id, r)
+// resume enters what a poll shows of a running command.
+func (l *Ledger) resume(poll openCall, id transcript.ID, r report.Result) {
+	at := slices.IndexFunc(l.Work.Calls, func(c openCall) bool { return c.Handle == poll.Poll || cell+c.Cell == poll.Poll })
+	if at < 0 || poll.Poll == "" || poll.Poll == cell {
+		return
 	}
+	if c := &l.Work.Calls[at]; c.Handle == poll.Poll {
+		c.Tells = poll.Tells
+	}
+	l.settle(at, id, r)
 }
 
 func (l *Ledger) close(at int) { l.Work.Calls = orNil(slices.Delete(l.Work.Calls, at, at+1)) }
@@ -174,8 +187,8 @@ func (l *Ledger) settle(at int, id transcript.ID, r report.Result) {
 	if r.Dir != "" {
 		l.enter(r.Dir)
 	}
-	if c.Seen != "" {
-		r.Output = c.Seen + r.Output
+	if r.State == report.Unsure && c.Tells {
+		r.State = report.Ended
 	}
 	if c.writes() {
 		l.clearUnanswered(&c)
@@ -185,7 +198,7 @@ func (l *Ledger) settle(at int, id transcript.ID, r report.Result) {
 			}
 		}
 	}
-	t := judge(c.Steps, r)
+	t := judge(c.Steps, c.Seen, r)
 	c.Done = append(make([]bool, 0, len(c.Steps)), c.Done...)[:len(c.Steps)]
 	for i := range c.Steps {
 		if !c.Done[i] {
@@ -194,14 +207,14 @@ func (l *Ledger) settle(at int, id transcript.ID, r report.Result) {
 	}
 	l.enterFailure(t, id)
 
-	if c.Handle = cmp.Or(keepExact(r.Handle), c.Handle); c.Handle == "" || r.State != report.Running && r.State != report.Unsure ||
-		!slices.Contains(c.Done, false) {
+	c.Handle, c.Cell = cmp.Or(keepExact(r.Handle), c.Handle), keepExact(r.Cell)
+	if !c.running() || r.State != report.Running && r.State != report.Unsure || !slices.Contains(c.Done, false) {
 		l.close(at)
 		return
 	}
 	c.Seen = t.digest()
 	l.Work.Calls[at] = c
-	l.Work.Calls = newest(l.Work.Calls, ledgerRunning, func(c *openCall) bool { return c.Handle != "" })
+	l.Work.Calls = newest(l.Work.Calls, ledgerRunning, (*openCall).running)
 }
 
 // enterStep reports whether more output could add nothing to what it entered.
@@ -218,8 +231,11 @@ func (l *Ledger) enterStep(c *openCall, at int, t *trial, i int, id transcript.I
 	if s.Kind == shell.Verify {
 		l.enterCheck(c, at, t, i, id)
 	}
-	if s.Kind == shell.Opaque && (f.ok != unsure || c.Handle == "") {
+	if s.Kind == shell.Opaque && (f.ok != unsure || !c.running()) {
 		l.staleAll()
+	}
+	if s.Kind == shell.Opaque && f.ran == yes && f.ok != no {
+		l.reformatted(s, id)
 	}
 	l.enterOps(s, f, t, c.ID)
 	if s.Name == "git" || s.Git.Shows {

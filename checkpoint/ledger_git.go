@@ -32,6 +32,16 @@ func (t *trial) hearCommits() {
 	}
 }
 
+// hearStatus notes that git status ran, which vouches for the chain before it.
+func (t *trial) hearStatus() {
+	gits := t.among(nil, func(s *shell.Step, _ *fate) bool {
+		return s.Name == "git" && (s.Verb == "status" || s.Kind == shell.Opaque || s.Git.Commit)
+	})
+	if len(gits) == 1 && t.steps[gits[0]].Verb == "status" && !t.quoted && report.EndsInStatus(t.Output) {
+		t.fates[gits[0]].ok = yes
+	}
+}
+
 // enterGit follows the branch and the commits.
 func (l *Ledger) enterGit(s *shell.Step, f *fate, t *trial, id transcript.ID) {
 	if l.Scratch(s.Dir) {

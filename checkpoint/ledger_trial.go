@@ -39,10 +39,12 @@ type trial struct {
 	fates    []fate
 	findings report.Findings
 	quoted   bool // some of the output is text from elsewhere
+	resumed  bool // its start is a digest of earlier polls
 }
 
-func judge(steps []shell.Step, r report.Result) *trial {
-	t := &trial{Result: r, steps: steps, fates: make([]fate, len(steps))}
+func judge(steps []shell.Step, seen string, r report.Result) *trial {
+	r.Output = seen + r.Output
+	t := &trial{Result: r, steps: steps, fates: make([]fate, len(steps)), resumed: seen != ""}
 	busy := false
 	for i := range steps {
 		s, f := &steps[i], &t.fates[i]
@@ -68,6 +70,7 @@ func judge(steps []shell.Step, r report.Result) *trial {
 	if busy {
 		t.findings = report.Scan(r.Output)
 		t.hearCommits()
+		t.hearStatus()
 	}
 	t.hearComplaints()
 	t.propagate()
@@ -175,7 +178,7 @@ func steady(s *shell.Step) bool {
 	case "cd", "pushd", "echo", "printf", "pwd", "set", "sleep", "true", "tail", "head", "tee", "cat", "wc", "sort", "source", ".":
 		return true
 	}
-	return s.Kind == shell.Edit
+	return s.Kind == shell.Edit || s.Name == "git" && (s.Verb == "add" || s.Verb == "status")
 }
 
 // blame finds the step that made the command line fail.
@@ -209,8 +212,7 @@ func (t *trial) blame() {
 // presume settles, in order, the steps that left no trace.
 func (t *trial) presume() {
 	reached := true // no step before it can still be running
-	cause, _ := t.findings.Trouble()
-	untroubled := t.State != report.Failed && cause == ""
+	untroubled := t.State != report.Failed && t.calm()
 	for i := range t.fates {
 		s, f := &t.steps[i], &t.fates[i]
 		guard := fate{ran: yes, ok: yes}
@@ -250,11 +252,15 @@ func (t *trial) digest() string {
 		return ""
 	}
 	var b strings.Builder
-	b.WriteString(text.Ellipsis + "\n") // there was output
 	for _, line := range t.findings {
 		if line != "" {
 			b.WriteString(keepExact(line) + "\n")
 		}
 	}
+	after := 1 // lines that stand for the rest, and keep an early success from the end
+	if !report.EndsWith(t.Output, t.findings.Pass(), closingLines) {
+		after = closingLines
+	}
+	b.WriteString(strings.Repeat(text.Ellipsis+"\n", after))
 	return b.String()
 }

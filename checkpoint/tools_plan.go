@@ -17,7 +17,11 @@ type plan struct {
 	steps   []shell.Step
 	command string
 	poll    string // the handle of the running command that it asks after
+	tells   bool   // it is a script that prints the handle of a command that is still running
 }
+
+// cell starts the handle of a script, which is apart from those of commands.
+const cell = "cell "
 
 // arguments holds a call's arguments by what they mean.
 type arguments struct {
@@ -113,7 +117,7 @@ func (t Tools) planOf(tool string, args literal.Value, within *literal.Script) p
 	case f == formScript && within.Source == "":
 		return t.scriptPlan(cmp.Or(raw, a.code.Text(), a.patch.Text()))
 	case f == formPoll && a.cell:
-		return plan{effect: EffectNone, poll: "cell " + a.handle.Word()}
+		return plan{effect: EffectNone, poll: cell + a.handle.Word()}
 	case f == formPoll && a.handle != "":
 		return plan{effect: EffectNone, poll: a.handle.Word()}
 	}
@@ -216,6 +220,7 @@ func (t Tools) scriptPlan(source string) plan {
 			break
 		}
 	}
+	whole.tells = strings.Contains(source, ".session_id")
 	if calls == 0 {
 		whole.steps = []shell.Step{{Kind: shell.Opaque}}
 	}

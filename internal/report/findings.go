@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -11,37 +12,71 @@ import (
 type Findings [Broken + 1]string
 
 // Scan reads output to its end.
-func Scan(output string) (f Findings) {
-	var (
-		logged string // the line that a Go test logged last, which precedes its verdict under -v
-		open   Signal // a finding that a following line may explain
-		since  int
-	)
+func Scan(output string) Findings {
+	var s scanner
 	for line := range strings.Lines(output) {
-		if line = Plain(line); line == "" {
-			continue
-		}
-		s := Read(line)
-		if since++; open != Nothing && since <= 4 && explains(open, line, s) {
-			f[open] += ": " + strings.TrimLeft(line, "->×✖ ")
-			open = Nothing
-		}
-		switch {
-		case s == Nothing:
-			if strings.HasPrefix(line, "=== RUN") {
-				logged = ""
-			} else if strings.Contains(line, "_test.go:") {
-				logged = line
-			}
-		case !s.Bad(), s == Raised && strings.HasPrefix(f[s], "Traceback"), s == TestsFailed && strings.ContainsAny(line, "0123456789") && line[0] != 'F':
-			f[s] = line
-		case f[s] == "":
-			if f[s], open, since = line, s, 0; logged != "" && strings.HasPrefix(line, "--- FAIL") {
-				f[s], open = line+": "+logged, Nothing
-			}
+		if line = Plain(line); line != "" {
+			s.read(line)
 		}
 	}
-	return f
+	if s.planned > 0 && s.done == s.planned && s.found[PartPassed] == "" {
+		s.found[PartPassed] = s.lastDone
+	}
+	return s.found
+}
+
+type scanner struct {
+	found Findings
+	open  Signal // a finding that one of the next lines may explain
+	since int
+
+	// Under -v, a Go test's log comes before its verdict.
+	verbose bool
+	logged  string
+
+	// TAP has no tally, only a plan.
+	planned, done int
+	lastDone      string
+}
+
+func (s *scanner) read(line string) {
+	signal, f := Read(line), &s.found
+	if s.since++; s.open != Nothing && s.since <= 4 && explains(s.open, line, signal) {
+		f[s.open], s.open = Tidy(f[s.open])+": "+strings.TrimLeft(line, "->×✖→ "), Nothing
+	}
+	switch {
+	case signal == Nothing:
+		s.note(line)
+	case !signal.Bad(), signal == Raised && strings.HasPrefix(f[signal], "Traceback"),
+		signal == TestsFailed && strings.ContainsAny(line, "0123456789") && line[0] != 'F':
+		f[signal] = line
+	case f[signal] == "" && s.logged != "" && strings.HasPrefix(line, "--- FAIL"):
+		f[signal] = line + ": " + s.logged
+	case f[signal] == "":
+		f[signal], s.open, s.since = line, signal, 0
+	}
+}
+
+func (s *scanner) note(line string) {
+	switch {
+	case strings.HasPrefix(line, "=== RUN"):
+		s.verbose, s.logged = true, ""
+	case s.verbose && strings.Contains(line, "_test.go:"):
+		s.logged = line
+	case strings.HasPrefix(line, "1.."):
+		n, _ := strconv.Atoi(line[len("1.."):])
+		s.planned += n
+	case strings.HasPrefix(line, "ok "):
+		s.done, s.lastDone = s.done+1, line
+	}
+}
+
+// Tidy removes the rules and colons that decorate a line.
+func Tidy(line string) string {
+	if strings.HasPrefix(line, "==") {
+		return strings.Trim(line, "= ")
+	}
+	return strings.TrimSuffix(strings.Trim(line, "━─⎯ "), ":")
 }
 
 // explains reports whether a line says why or where the finding before it arose.
@@ -63,16 +98,16 @@ func (f *Findings) Pass() string { return cmp.Or(f[TestsPassed], f[PartPassed], 
 func (f *Findings) Trouble() (cause, tally string) {
 	tally = cmp.Or(f[TestsFailed], f[Broken])
 	if cause = cmp.Or(f[CaseFailed], f[Diagnosed], f[Raised]); cause == "" {
-		return tally, ""
+		return Tidy(tally), ""
 	}
 	if f[CaseFailed] != "" && !strings.Contains(strings.TrimPrefix(strings.TrimPrefix(cause, "--- "), "FAIL: "), ": ") &&
 		f[Raised] != "" && !strings.HasPrefix(f[Raised], "Traceback") && !strings.Contains(cause, " - ") {
 		cause += ": " + f[Raised]
 	}
 	if tally == "" || hasPrefix(tally, "FAIL\t", "npm ", "make") || !strings.ContainsAny(tally, "0123456789") {
-		return cause, ""
+		return Tidy(cause), ""
 	}
-	return cause, strings.Trim(tally, "= ")
+	return Tidy(cause), Tidy(tally)
 }
 
 // Complainer returns the program whose error message a line is, "sh" for any
@@ -111,9 +146,9 @@ func IsAside(line string) bool {
 		!strings.ContainsFunc(line, unicode.IsLetter)
 }
 
-// EndsWith reports whether a plain line is among the last few of the output.
-func EndsWith(output, line string) bool {
-	for range 6 {
+// EndsWith reports whether a plain line is among the last n of the output.
+func EndsWith(output, line string, n int) bool {
+	for range n {
 		var last string
 		if output, last = lastLine(output); Plain(last) == line {
 			return true
@@ -129,13 +164,34 @@ func NotInstalled(output string) bool {
 		strings.Contains(last, "python") && strings.Contains(last, ": No module named ")
 }
 
-// Author returns the tool that prints a passing line in a form of its own.
+// Author returns the tool that prints a line in a form of its own, or "".
 func Author(line string) string {
 	switch {
-	case strings.HasPrefix(line, "ok  "):
+	case hasPrefix(line, "ok  ", "FAIL\t", "--- FAIL"):
 		return "go test"
 	case strings.HasPrefix(line, "test result: "):
 		return "cargo test"
+	case strings.HasPrefix(line, "Diff in "):
+		return "cargo fmt"
+	case strings.Contains(line, "error TS"):
+		return "tsc"
+	case strings.Contains(line, ".py::"), strings.HasPrefix(line, "=") && strings.Contains(line, " in "):
+		return "pytest"
+	case strings.HasPrefix(line, "All checks passed"):
+		return "ruff check"
+	case strings.HasPrefix(line, "Success: no issues"), strings.Contains(line, ".py:") && strings.Contains(line, ": error: "):
+		return "mypy"
 	}
 	return ""
+}
+
+// Units returns the packages to which go test gives a verdict, "FAIL" or "ok  ".
+func Units(output, verdict string) (units []string) {
+	for line := range strings.Lines(output) {
+		if rest, ok := strings.CutPrefix(line, verdict+"\t"); ok && !strings.Contains(rest, "[no tests") {
+			unit, _, _ := strings.Cut(firstWord(rest), "\t")
+			units = append(units, unit)
+		}
+	}
+	return units
 }

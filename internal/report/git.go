@@ -35,3 +35,10 @@ func Branch(line string) string {
 	branch, _, _ := Commit(line)
 	return branch
 }
+
+// EndsInStatus reports whether output ends as that of git status does.
+func EndsInStatus(output string) bool {
+	_, last := lastLine(output)
+	return hasPrefix(last, " M ", "M  ", "MM ", "A  ", " D ", "?? ", "nothing to commit", "no changes added to commit") &&
+		!strings.Contains(last, ": ")
+}

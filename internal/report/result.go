@@ -31,6 +31,7 @@ type Result struct {
 	Code   int // the exit status, if State is Failed and the host gives it
 	Output string
 	Handle string // by which a Running command is polled
+	Cell   string // by which a Running script is
 	Dir    string // the shell's folder afterwards, if the host gives it
 }
 
@@ -118,7 +119,7 @@ func (r *Result) header() bool {
 	} else if code, ok := strings.CutPrefix(first, "Exit code: "); ok {
 		r.exit(code)
 	} else if id, ok := strings.CutPrefix(first, "Script running with cell ID "); ok {
-		r.State, r.Handle = Running, "cell "+firstWord(id)
+		r.State, r.Cell = Running, firstWord(id)
 	} else if first == "Script completed" {
 		r.scripted()
 	} else if strings.HasPrefix(first, "Script ") {

@@ -81,7 +81,7 @@ func tally(line string) Signal {
 			// The count belongs to the next word, as in "3 tests failed".
 		case number >= 0:
 			count(n, number)
-		case hasPrefix(rest, ":", "=") && !hasNoun(rest), n != total && strings.HasPrefix(rest, " ") && !hasNoun(rest):
+		case hasPrefix(rest, ":", "=") && !hasNoun(rest), (n == passes || n == failures) && strings.HasPrefix(rest, " ") && !hasNoun(rest):
 			label = n
 		default:
 			label = foreign

@@ -30,12 +30,13 @@ func (p *program) check() bool {
 	case "tox", "nox":
 		return p.verify(Both, p.Name, p.args)
 	case "tsc", "tsgo", "vue-tsc", "staticcheck", "flake8", "pyflakes", "eslint", "shellcheck", "actionlint", "py_compile":
-		defer func() { p.Scope.Quiet = true }()
+		p.Scope.Quiet = true
 		return p.verify(Static, p.Name, p.args)
 	case "mypy", "pyright", "basedpyright", "pylint", "oxlint", "stylelint", "svelte-check", "rubocop", "phpstan", "psalm",
 		"swiftlint", "ktlint", "hadolint", "yamllint", "markdownlint", "govulncheck", "clang-tidy", "luacheck", "tflint", "ninja":
 		return !has(p.args, "-a", "-A") && p.verify(Static, p.Name, p.args)
 	case "black", "isort", "prettier", "rustfmt", "clang-format":
+		p.Scope.Layout = true
 		return has(p.args, "--check", "--check-only") && p.verify(Static, p.Name, p.args)
 	case "npm", "pnpm", "yarn", "bun", "composer", "deno":
 		return p.packageScript()
@@ -68,11 +69,12 @@ func (p *program) subcommand() bool {
 	tool, rest := p.Name+" "+args[0], args[1:]
 	switch tool {
 	case "go vet", "go build":
-		defer func() { p.Scope.Quiet = true }()
+		p.Scope.Quiet = true
 		return p.verify(Static, tool, rest)
 	case "cargo nextest":
 		return first(rest) == "run" && p.verify(Tests, "cargo test", rest[1:])
 	case "cargo fmt", "ruff format", "mix format", "dotnet format", "terraform fmt":
+		p.Scope.Layout, p.Scope.Quiet = true, tool != "ruff format"
 		return has(rest, "--check", "-check", "--check-formatted", "--verify-no-changes") && p.verify(Static, tool, rest)
 	case "go mod":
 		return first(rest) == "verify" && p.verify(Static, "go mod verify", nil)
@@ -193,12 +195,15 @@ func (p *program) testScript() bool {
 	// A script named check_x.py or build.js is as likely to be a probe or a generator.
 	stem := strings.TrimSuffix(name, path.Ext(name))
 	aim := aimOf(stem)
+	if strings.HasPrefix(stem, "test_") {
+		aim = Tests
+	}
 	if isFlag(file) || aim == "" || aim != Tests && stem != "lint" && stem != "check" && stem != "ci" {
 		return false
 	}
 	p.Verb = name
 	p.verify(aim, name, args)
-	p.Scope.Task = true
+	p.Scope.Task, p.Scope.Script = true, true
 	return true
 }
 
@@ -219,7 +224,7 @@ func aimOf(name string) (aim Aim) {
 			}
 		case "fmt", "format":
 			changes = aim != Both
-		case "fix", "watch", "update", "write", "dev", "generate", "gen", "clean", "setup", "install", "create", "add":
+		case "fix", "watch", "update", "write", "dev", "generate", "gen", "clean", "setup", "install", "create", "add", "debug":
 			return ""
 		}
 	}

@@ -325,6 +325,9 @@ func (w *walker) call(c *syntax.CallExpr, f flow) int {
 	if s.Kind != Look {
 		s.Text = w.typed(c)
 	}
+	if s.Git.Subject != "" {
+		s.Text = `git commit -m "` + s.Git.Subject + `"`
+	}
 	n := w.add(s, f)
 	if n > 0 && len(w.logs) > 0 && s.Kind == Look {
 		w.showLog(n, args[1:])

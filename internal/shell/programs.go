@@ -27,8 +27,14 @@ func (p *program) describe() {
 		p.Kind = Opaque
 		p.interpret()
 	}
-	if p.Kind != Look && p.Verb == "" {
-		if p.Verb = first(operands(p.args)); strings.ContainsAny(p.Verb, " \n"+unknown) {
+	if p.Kind != Verify {
+		p.Scope = Scope{}
+	}
+	if p.Kind != Look && p.Verb == "" && p.Name != "patch" {
+		names := operands(p.args)
+		if p.Verb = first(names); p.Verb == "run" && len(names) > 1 && path.Ext(names[1]) == "" {
+			p.Verb += " " + names[1]
+		} else if strings.ContainsAny(p.Verb, " \n(;"+unknown) {
 			p.Verb = "" // a script given inline
 		}
 	}

@@ -27,8 +27,10 @@ type Scope struct {
 	Filters []string `json:"filters,omitempty"` // flags that leave something out
 	Modes   []string `json:"modes,omitempty"`   // flags that can fail what otherwise passes
 
-	Task  bool `json:"task,omitempty"`  // a project's own script, whose content is unknown
-	Quiet bool `json:"quiet,omitempty"` // it prints nothing unless something is wrong
+	Task   bool `json:"task,omitempty"`   // a project's own script, whose content is unknown
+	Script bool `json:"script,omitempty"` // a file that is run, and need not report through its status
+	Layout bool `json:"layout,omitempty"` // a formatter that only checks
+	Quiet  bool `json:"quiet,omitempty"`  // it prints nothing unless something is wrong
 }
 
 // Leaf ends a target that does not stand for the folders below it.
@@ -38,7 +40,8 @@ const maxScope = 16 // items in each list
 
 // verify makes the program a check.
 func (p *program) verify(aim Aim, tool string, args []string) bool {
-	s := Scope{Tool: tool, Aim: aim, Dir: p.Dir}
+	s := p.Scope
+	s.Tool, s.Aim, s.Dir = tool, aim, p.Dir
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		name, _, joined := strings.Cut(arg, "=")

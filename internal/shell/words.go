@@ -266,7 +266,7 @@ func (w *walker) write(r redirection, first int, stdin string) {
 		w.files, w.logs = map[string]string{}, map[string]int{}
 	}
 	for _, file := range r.outputs {
-		if s.Kind == Verify {
+		if s.Kind == Verify || isLog(file) && s.Name != "cat" && s.Name != "echo" && s.Name != "printf" {
 			w.logs[file] = len(w.steps)
 			continue // a log is no part of the work
 		}
@@ -277,7 +277,7 @@ func (w *walker) write(r redirection, first int, stdin string) {
 		}
 		s.Ops = append(slices.Clip(s.Ops), op)
 	}
-	if s.From = 0; s.Kind == Look {
+	if s.From = 0; s.Kind == Look && len(s.Ops) > 0 {
 		s.Kind, s.Text = Edit, s.Name+" > "+strings.Join(r.outputs, " ")
 	}
 	if r.unknown && s.Kind != Verify {

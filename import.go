@@ -110,6 +110,11 @@ func (e *Engine) extend(tx store.Tx, key Key, file *transcript.File) (info store
 	if err == nil {
 		err = e.archive.AppendRecords(tx, &info, file.Records)
 	}
+	// A JSON document is rewritten whole when it grows.
+	grown := len(added.Fresh) > 0 && !added.Renumbered && len(links)+len(added.Fresh) == len(file.Messages)
+	if errors.Is(err, store.ErrDiverged) && file.Format == "openai" && grown {
+		err = e.archive.ReplaceRecords(tx, &info, file.Records)
+	}
 	return info, added, err
 }
 

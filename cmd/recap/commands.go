@@ -15,6 +15,12 @@ func commands() []command {
 		{"grep", "PATTERN", "Find the messages that have a line matching a regular expression", runGrep},
 
 		{"serve", "", "Serve the pi extension over standard input and output", runServe},
+		{"delete", "SESSION...", "Delete sessions for good, with all that was derived from them", runDelete},
+		{"gc", "", "Free unused space, and delete the sessions that --older-than expires", runGC},
+		{"check", "", "Check the integrity of the store", runCheck},
+		{"rebuild", "", "Rebuild the search index and all other derived data", runRebuild},
+		{"backup", "FOLDER", "Copy the store, even while it is in use", runBackup},
+
 		{"version", "", "Print the version", runVersion},
 	}
 }

@@ -75,7 +75,7 @@ func (w *writer) step(ctx context.Context, n int) (err error) {
 	switch n % 12 {
 	case 5:
 		var outcome recap.Outcome
-		if outcome, err = w.session.Compact(ctx, recap.CompactOptions{Limits: recap.Limits{Window: 8000}}); err != nil || !outcome.Compacted {
+		if outcome, err = w.session.Compact(ctx, recap.CompactOptions{Limits: recap.Limits{Window: 8000}}); err != nil || !outcome.Applied {
 			return err
 		}
 	case 9:

@@ -33,11 +33,9 @@ func (s *Session) Status(ctx context.Context, limits Limits) (Status, error) {
 		Tokens: s.meter.size(d.v).Tokens, Window: s.meter.limits.window(), Decision: d.decision(auto), Auto: auto,
 		Messages: len(branch.IDs), Turns: s.thread.Replies(),
 	}
-	for _, c := range s.thread.Compactions() {
-		if s.thread.InForce(c) {
-			status.Compactions++
-			status.TokensSaved += max(0, c.TokensBefore-c.TokensAfter)
-		}
+	for _, c := range s.thread.Lineage() {
+		status.Compactions++
+		status.TokensSaved += max(0, c.TokensBefore-c.TokensAfter)
 	}
 	return status, err
 }

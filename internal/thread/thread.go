@@ -57,9 +57,6 @@ func (t *Thread) Branch() store.Branch { return t.branch }
 // Epoch changes with each compaction and each change of branch.
 func (t *Thread) Epoch() int { return t.epoch }
 
-// Compactions returns all of the session's compactions, on any branch.
-func (t *Thread) Compactions() []store.Compaction { return t.compactions }
-
 // Refresh takes in what other writers did, and moves to the stored head.
 func (t *Thread) Refresh(ctx context.Context) error {
 	return t.store.View(ctx, func(tx store.Tx) error {
@@ -181,9 +178,24 @@ func (t *Thread) isAdopted(m transcript.Message) bool {
 	})
 }
 
-// InForce reports whether a compaction shapes the branch's view, or did until a later one.
-func (t *Thread) InForce(c store.Compaction) bool {
+func (t *Thread) onBranch(c store.Compaction) bool {
 	return c.Reason != ReasonImport && t.branch.Contains(c.At)
+}
+
+// Lineage returns the compactions that led to the branch's view, oldest first.
+func (t *Thread) Lineage() (lineage []store.Compaction) {
+	for _, c := range t.compactions {
+		if !t.onBranch(c) {
+			continue
+		}
+		if c.Reason == ReasonAdopted {
+			lineage = slices.DeleteFunc(lineage, func(undone store.Compaction) bool { return undone.Through >= c.Through })
+		}
+		if c.Summary != "" {
+			lineage = append(lineage, c)
+		}
+	}
+	return lineage
 }
 
 // Active returns the latest compaction in force, or the zero value.
@@ -193,7 +205,7 @@ func (t *Thread) Active() store.Compaction {
 	}
 	var latest store.Compaction
 	for _, c := range t.compactions {
-		if c.At >= latest.At && t.InForce(c) {
+		if c.At >= latest.At && t.onBranch(c) {
 			latest = c
 		}
 	}

@@ -22,8 +22,7 @@ const (
 type Instruction struct {
 	Quote
 
-	// Firm says that the wording makes it last: "never", "from now on".
-	Firm bool `json:"firm,omitempty"`
+	Term Term `json:"term,omitempty"`
 
 	// Ban says that it forbids something.
 	Ban bool `json:"ban,omitempty"`
@@ -31,6 +30,30 @@ type Instruction struct {
 	// Lifts is set if the sentence itself only retired the instruction with that
 	// id. It stays, since it may have done so only in part.
 	Lifts transcript.ID `json:"lifts,omitempty"`
+}
+
+// A Term says how long an instruction holds, by its wording. The user can retire
+// any of them sooner.
+type Term string
+
+// The terms.
+const (
+	Unstated     Term = ""        // "don't touch the API"
+	Always       Term = "always"  // "never push to main", "from now on"
+	UntilOrdered Term = "ordered" // "don't commit yet", until the user asks for a commit
+	ThisTurn     Term = "turn"    // "do not make changes", until the request is answered
+)
+
+func termOf(st intent.Statement) Term {
+	switch {
+	case st.Kind == intent.Rule:
+		return Always
+	case st.Passing():
+		return ThisTurn
+	case st.Provisional():
+		return UntilOrdered
+	}
+	return Unstated
 }
 
 // A Decision is a sentence that settled a choice or named the cause of a fault.
@@ -48,7 +71,10 @@ func (in Instruction) statement() intent.Statement {
 
 // instruct takes the instructions and decisions out of a person's message.
 func (s *State) instruct(id transcript.ID, said string) {
-	s.Instructions = deleteFunc(s.Instructions, func(in Instruction) bool { return in.Lifts == 0 && in.statement().Lapses(said) })
+	answered := len(s.Requests) > 0 && s.Requests[len(s.Requests)-1].Status == Answered
+	s.Instructions = deleteFunc(s.Instructions, func(in Instruction) bool {
+		return in.Term == ThisTurn && answered || in.Term == UntilOrdered && intent.Orders(said, in.Text)
+	})
 	for n, st := range intent.Statements(said) {
 		if n == maxStatements {
 			s.overflow(id)
@@ -60,7 +86,7 @@ func (s *State) instruct(id transcript.ID, said string) {
 		case st.Kind == intent.Decision:
 			s.Decisions = keepLatest(s.Decisions, Decision{quote, true}, maxDecisions)
 		case st.Kind != intent.Retraction:
-			s.addInstruction(Instruction{Quote: quote, Firm: st.Kind == intent.Rule, Ban: st.Stance == intent.Against})
+			s.addInstruction(Instruction{Quote: quote, Term: termOf(st), Ban: st.Stance == intent.Against})
 		case lifted != 0:
 			s.addInstruction(Instruction{Quote: quote, Ban: st.Stance == intent.Against, Lifts: lifted})
 		}
@@ -94,7 +120,7 @@ func (s *State) addInstruction(in Instruction) {
 		return
 	}
 	if len(s.Instructions) == maxInstructions {
-		weakest := max(0, slices.IndexFunc(s.Instructions, func(old Instruction) bool { return !old.Firm }))
+		weakest := max(0, slices.IndexFunc(s.Instructions, func(old Instruction) bool { return old.Term != Always }))
 		s.overflow(s.Instructions[weakest].ID)
 		s.Instructions = slices.Delete(s.Instructions, weakest, weakest+1)
 	}

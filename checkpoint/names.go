@@ -17,8 +17,11 @@ const (
 	maxNames  = 1280
 	keptNames = 768
 
-	// maxScan is how many code points of one part are searched for names.
+	// maxScan is how many bytes of one part are searched for names.
 	maxScan = 64 << 10
+
+	// A result of fewer bytes than shortResult is likely what the agent was after.
+	shortResult = 2000
 )
 
 // Names tracks the identifiers and file names that a conversation uses, in order
@@ -33,6 +36,7 @@ type Use struct {
 	Calls int `json:"c,omitempty"` // messages in which the agent passed it to a tool
 	Said  int `json:"s,omitempty"` // messages in which someone spoke of it
 	Shown int `json:"r,omitempty"` // results that held it
+	Near  int `json:"e,omitempty"` // those of them that were short
 	Count int `json:"n,omitempty"` // occurrences in all of these
 	Heat  int `json:"h,omitempty"` // Calls, with older ones counting less
 
@@ -40,15 +44,20 @@ type Use struct {
 	Last  int           `json:"l,omitempty"` // and at its latest
 	ID    transcript.ID `json:"i,omitempty"` // the latest message
 
-	Marks uint8  `json:"m,omitempty"` // what its surroundings said of it
-	File  string `json:"p,omitempty"` // the name of the file that declares it, or else of one that holds it
+	Marks names.Marks `json:"m,omitempty"` // what its surroundings said of it
+	File  string      `json:"p,omitempty"` // the name of the file that declares it, or else of one that holds it
+
+	Signature Quote `json:"d,omitzero"` // of the function or type with this name, as last seen
 }
 
 // A Name is a name in use.
 type Name struct {
 	Text   string
 	IsFile bool
-	File   string // as in [Use]
+
+	// These are as in [Use].
+	File      string
+	Signature Quote
 }
 
 func (n *Names) fold(m *transcript.Message, ledger *Ledger) {
@@ -81,7 +90,9 @@ func fileShown(m *transcript.Message, ledger *Ledger) string {
 }
 
 func (n *Names) scan(id transcript.ID, kind transcript.Kind, s, file string) {
-	for name, marks := range names.In(redact.String(text.Head(s, maxScan))) {
+	s = redact.String(s[:min(len(s), maxScan)])
+	for found := range names.In(s) {
+		name, marks := found.Text, found.Marks
 		u := n.Uses[name]
 		if u == nil {
 			if u = n.add(name); u == nil {
@@ -91,8 +102,13 @@ func (n *Names) scan(id transcript.ID, kind transcript.Kind, s, file string) {
 		if file != "" && marks&names.File == 0 && (u.File == "" || marks&names.Declared != 0) {
 			u.File = file
 		}
+		if marks&names.Declared != 0 {
+			if signature := names.Signature(s, found); signature != "" {
+				u.Signature = Quote{id, text.Line(signature, len(signature))}
+			}
+		}
 		u.Count++
-		u.Marks |= uint8(marks)
+		u.Marks |= marks
 		if u.ID == id {
 			continue
 		}
@@ -103,6 +119,9 @@ func (n *Names) scan(id transcript.ID, kind transcript.Kind, s, file string) {
 			u.Heat += unit
 		case transcript.KindResult:
 			u.Shown++
+			if len(s) < shortResult {
+				u.Near++
+			}
 		default:
 			u.Said++
 		}
@@ -142,20 +161,26 @@ func lg(n int) int {
 	return whole*unit + int(x*unit>>whole) - unit
 }
 
-// worth is a logistic model of whether the agent will need the name again, and
-// will not have it in view, per character that it takes to mention.
+// worth estimates, as a logarithm, the odds that the agent will need the name
+// when it is no longer in view, per character that it takes to mention. The
+// weights come from a logistic regression on recorded sessions.
 func (u *Use) worth(name string, clock int) int {
-	marks := names.Marks(u.Marks)
 	is := func(b bool) int {
 		if b {
 			return unit
 		}
 		return 0
 	}
-	return 100*is(u.Calls > 0) + 50*(lg(u.heatAt(clock)+unit-1)-4*unit) + 0*lg(u.Calls) + 30*lg(u.Said) - 35*lg(u.Shown) + 15*lg(u.Count) -
-		10*lg(clock-u.Last) - 15*lg(clock-u.First) +
-		140*is(marks&names.File != 0) - 50*is(marks&names.Declared != 0) + 40*is(marks&names.Called != 0) + 20*is(marks&names.Member != 0) -
-		120*lg(len(name))
+	marked := func(m names.Marks) int { return is(u.Marks&m != 0) }
+	shown := -45 // what results keep showing, they will show again
+	if u.Marks&names.File != 0 {
+		shown = 0
+	}
+	return 90*is(u.Calls > 0) + 50*(lg(unit-1+u.heatAt(clock))-lg(unit-1)) + 25*lg(u.Said) +
+		shown*lg(u.Shown) + 25*lg(u.Near) + 15*lg(u.Count) -
+		15*lg(clock-u.Last) - 20*lg(clock-u.First) - 55*is(clock-u.Last <= 2) +
+		40*marked(names.Called) + 25*marked(names.Member) + 30*marked(names.InPath) + 25*marked(names.Key) - 35*marked(names.Declared) +
+		40*is('A' <= name[0] && name[0] <= 'Z') - 30*is(strings.ContainsAny(name, "0123456789")) - 40*is(names.IsTest(name)) - 95*lg(len(name))
 }
 
 type rankedName struct {
@@ -166,7 +191,7 @@ type rankedName struct {
 func (n *Names) rank() []rankedName {
 	ranked := make([]rankedName, 0, len(n.Uses))
 	for name, u := range n.Uses {
-		if u != nil {
+		if u != nil && name != "" {
 			ranked = append(ranked, rankedName{name, u.worth(name, n.Clock)})
 		}
 	}
@@ -184,7 +209,7 @@ func (n *Names) Ranked() []Name {
 	var list []Name
 	for _, r := range n.rank() {
 		u := n.Uses[r.name]
-		list = append(list, Name{r.name, names.Marks(u.Marks)&names.File != 0, u.File})
+		list = append(list, Name{r.name, u.Marks&names.File != 0, u.File, u.Signature})
 	}
 	return list
 }

@@ -67,7 +67,7 @@ func (s *State) request(id transcript.ID, said string) {
 	if n := len(s.Requests); n > 0 {
 		// In any language, a few words after a question are its answer.
 		last := s.Requests[n-1].Answer
-		if last.ID != 0 && (intent.Approves(said) || last.Question != "" && len(said) <= 24 && !strings.ContainsAny(said, "?？/")) {
+		if last.ID != 0 && (intent.Approves(said) || last.Question != "" && intent.Agrees(said) || last.Question != "" && len(said) <= 24 && !strings.ContainsAny(said, "?？/")) {
 			r.Proposal = last
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/recap/recap/internal/intent"
 	"github.com/recap/recap/internal/redact"
+	"github.com/recap/recap/internal/report"
 	"github.com/recap/recap/internal/text"
 	"github.com/recap/recap/transcript"
 )
@@ -88,9 +89,13 @@ func (s *State) answerStep(result *transcript.Part) {
 	key := stepKey(result)
 	for i := len(s.Steps) - 1; i >= 0; i-- {
 		if step := &s.Steps[i]; step.Call == key && !step.Answered {
-			step.Answered, step.Failed = true, result.Outcome == transcript.OutcomeFailed
+			r := report.UnwrapTool(result.Text, result.Outcome)
+			if step.Effect != EffectRead && step.Effect != EffectWrite {
+				r = report.Unwrap(result.Text, result.Outcome)
+			}
+			step.Answered, step.Failed = true, r.State == report.Failed || r.State == report.Refused
 			if step.Failed || step.Effect != EffectRead && step.Effect != EffectWrite {
-				step.Output = text.Flat(redact.String(result.Text), maxOutput)
+				step.Output = text.Flat(redact.String(r.Output), maxOutput)
 			}
 			return
 		}

@@ -46,9 +46,9 @@ func newFrame(req Request) *frame {
 	header := p.Add("", 4, func(level int) string { return header(s, level) })
 	focus := clipped(p, "", "Focus of this summary: ", inert.Line(req.Focus, maxFocus), "")
 	instructions := instructionsSection(p, s)
-	declared := p.AddFirst(declaredHeading, declaredLines(s))
+	declared := p.AddFirst(declaredHeading, declaredLines(s, &s.Ledger))
 	files, checks := filesSection(p, &s.Ledger), checksSection(p, &s.Ledger)
-	commits, risks := p.AddLatest(commitsHeading, commitLines(&s.Ledger)), p.AddLatest(risksHeading, riskLines(&s.Ledger))
+	commits, risks := p.AddLatest(commitsHeading, commitLines(&s.Ledger)), p.AddLatest(risksHeading, riskLines(s))
 	question, _ := s.Waiting()
 	f.waiting = clipped(p, waitingHeading, question.ID.String()+" the agent asked, and had no answer yet: ", inert.Text(question.Text), "")
 	f.top, f.ledger = []*layout.Section{header, focus, instructions, declared}, []*layout.Section{files, checks, commits, risks}
@@ -74,9 +74,9 @@ func newFrame(req Request) *frame {
 	files.Grow(recentFiles, 100)
 	checks.Grow(layout.All, 25)
 	risks.Grow(3, 10)
-	commits.Grow(6, 12)
+	commits.Grow(5, 12)
 	focus.Grow(layout.All, 100)
-	files.Grow(layout.All, 45)
+	files.Grow(layout.All, 42)
 	return f
 }
 
@@ -108,8 +108,9 @@ func header(s *checkpoint.State, level int) string {
 	return h
 }
 
-func declaredLines(s *checkpoint.State) []string {
-	lines := s.Declared.Lines(&s.Ledger)
+// declaredLines gives the longest that the lines can become if l is nil.
+func declaredLines(s *checkpoint.State, l *checkpoint.Ledger) []string {
+	lines := s.Declared.Lines(l)
 	for i, line := range lines {
 		lines[i] = inert.Text(clean(line))
 	}
@@ -128,7 +129,7 @@ func instructionsSection(p *layout.Page, s *checkpoint.State) *layout.Section {
 		}
 	}
 	firmness := func(i int) int {
-		if all[i].Firm {
+		if all[i].Term == checkpoint.Always {
 			return len(all) + i
 		}
 		return i

@@ -8,12 +8,13 @@ import (
 	"github.com/recap/recap/checkpoint"
 	"github.com/recap/recap/internal/inert"
 	"github.com/recap/recap/internal/layout"
+	"github.com/recap/recap/internal/names"
 )
 
 const (
 	recentFiles = 40 // are listed before anything is said about any of them
 	maxChecks   = 8
-	maxSymbols  = 4
+	maxSymbols  = 3
 	maxCommand  = 140
 	maxEvidence = 200
 )
@@ -23,6 +24,13 @@ const (
 func filesSection(p *layout.Page, l *checkpoint.Ledger) *layout.Section {
 	files := slices.Clone(l.Files)
 	slices.Reverse(files)
+	vague := func(f checkpoint.File) int {
+		if strings.Contains(f.Path, "*") {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(files, func(a, b checkpoint.File) int { return vague(a) - vague(b) })
 	plain, detailed := make([]layout.Path, len(files)), make([]layout.Path, len(files))
 	for i, f := range files {
 		var remarks []string
@@ -30,12 +38,14 @@ func filesSection(p *layout.Page, l *checkpoint.Ledger) *layout.Section {
 			remarks = append(remarks, string(f.Change))
 		}
 		plain[i] = layout.NewPath(l.Rel(f.Path), f.ID)
-		plain[i].Remark = strings.Join(remarks, "")
 		if f.From != "" {
 			remarks = append(remarks, "was "+formerly(layout.NewPath(l.Rel(f.From), 0), plain[i]))
 		}
-		if symbols := f.Symbols[max(0, len(f.Symbols)-maxSymbols):]; len(symbols) > 0 && f.Change != checkpoint.Deleted {
-			remarks = append(remarks, inert.Line(strings.Join(symbols, ", "), maxEvidence))
+		plain[i].Remark = strings.Join(remarks, "; ")
+		// The names of tests are long, and the file's own says as much.
+		symbols := slices.DeleteFunc(slices.Clone(f.Symbols), names.IsTest)
+		if len(symbols) > 0 && f.Change != checkpoint.Deleted {
+			remarks = append(remarks, inert.Line(strings.Join(symbols[max(0, len(symbols)-maxSymbols):], ", "), maxEvidence))
 		}
 		detailed[i] = plain[i]
 		detailed[i].Remark = strings.Join(remarks, "; ")
@@ -50,7 +60,7 @@ func filesSection(p *layout.Page, l *checkpoint.Ledger) *layout.Section {
 		shown := max(min(level, recent), described)
 		list := layout.Folders(slices.Concat(detailed[:described], plain[described:shown]))
 		if rest := files[shown:]; len(rest) > 0 {
-			list += fmt.Sprintf("(%d more, %v-%v)", len(rest), rest[len(rest)-1].ID, rest[0].ID)
+			list += fmt.Sprintf("(%d more)", len(rest))
 		}
 		return list
 	})
@@ -58,7 +68,10 @@ func filesSection(p *layout.Page, l *checkpoint.Ledger) *layout.Section {
 
 // formerly says where a file was, without repeating what did not change.
 func formerly(was, is layout.Path) string {
-	if was.Name == is.Name && was.Dir != "" {
+	switch {
+	case was.Dir == is.Dir:
+		return was.Name
+	case was.Name == is.Name && was.Dir != "":
 		return "in " + was.Dir
 	}
 	return was.Dir + was.Name
@@ -89,16 +102,24 @@ func checkLine(l *checkpoint.Ledger, c checkpoint.Check) string {
 	if dir := l.Rel(c.Dir); dir != "." {
 		line += " (in " + inert.Line(dir, maxCommand) + ")"
 	}
+	var remarks []string
+	if c.Count > 1 && c.Verdict == checkpoint.Fail {
+		remarks = append(remarks, fmt.Sprintf("%d times", c.Count))
+	}
+	stale := "stale"
+	if c.Verdict == checkpoint.Fail {
+		stale = "not rerun"
+	}
 	switch {
 	case c.Changed == 1:
-		line += " (stale: 1 file changed since)"
+		remarks = append(remarks, stale+": 1 file changed since")
 	case c.Changed > 1:
-		line += fmt.Sprintf(" (stale: %d files changed since)", c.Changed)
+		remarks = append(remarks, fmt.Sprintf("%s: %d files changed since", stale, c.Changed))
 	case c.Stale:
-		line += " (may be stale)"
+		remarks = append(remarks, stale+": files may have changed since")
 	}
-	if c.Count > 1 {
-		line += fmt.Sprintf(" (failed %d times)", c.Count)
+	if len(remarks) > 0 {
+		line += " (" + strings.Join(remarks, "; ") + ")"
 	}
 	if c.Evidence != "" && c.Verdict != checkpoint.Pass {
 		line += " | " + inert.Line(c.Evidence, maxEvidence)
@@ -113,8 +134,15 @@ func commitLines(l *checkpoint.Ledger) (lines []string) {
 	return lines
 }
 
-func riskLines(l *checkpoint.Ledger) (lines []string) {
+// recentMessages is how long a failed command or write stays worth a warning.
+const recentMessages = 40
+
+func riskLines(s *checkpoint.State) (lines []string) {
+	l := &s.Ledger
 	for _, f := range l.Failures {
+		if s.Last-f.ID > recentMessages {
+			continue
+		}
 		line := fmt.Sprintf("%v failed: %s", f.ID, inert.Line(f.Command, maxCommand))
 		if f.Count > 1 {
 			line += fmt.Sprintf(" (%d times)", f.Count)
@@ -125,7 +153,9 @@ func riskLines(l *checkpoint.Ledger) (lines []string) {
 		lines = append(lines, line)
 	}
 	for _, r := range l.Risks {
-		lines = append(lines, fmt.Sprintf("%v %s: %s", r.ID, inert.Line(l.Rel(r.Path), maxCommand), inert.Line(r.Reason, maxCommand)))
+		if s.Last-r.ID <= recentMessages {
+			lines = append(lines, fmt.Sprintf("%v %s: %s", r.ID, inert.Line(l.Rel(r.Path), maxCommand), inert.Line(r.Reason, maxCommand)))
+		}
 	}
 	return lines
 }

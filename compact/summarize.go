@@ -132,7 +132,7 @@ const declaredPercent = 33
 // would not fit the protected half of a summary within b. Call it before
 // accepting an update, so that no compaction has to drop what was declared.
 func CheckDeclared(s *checkpoint.State, b Budget) error {
-	if room := b.Share(declaredPercent); !room.Fits(strings.Join(declaredLines(s), "\n")) {
+	if room := b.Share(declaredPercent); !room.Fits(strings.Join(declaredLines(s, nil), "\n")) {
 		return fmt.Errorf("%w: declared state may take %d code points and %d tokens", ErrBudget, room.Runes, room.Tokens)
 	}
 	return nil

@@ -46,6 +46,8 @@ func (Compactor) Compact(ctx context.Context, req compact.Request) (compact.Resu
 	passages := p.AddFirst("## On the focus", found)
 	progress := progressSection(p, s)
 	reads := readsSection(p, &s.Ledger, focus)
+	names := focusFirst(focus, s.Names.Ranked(), func(n checkpoint.Name) string { return n.Text })
+	signatures := signaturesSection(p, names)
 
 	// What the agent cannot do without comes first, then room is set aside for
 	// names, and then each part grows in turn.
@@ -64,18 +66,20 @@ func (Compactor) Compact(ctx context.Context, req compact.Request) (compact.Resu
 	}
 	decisions.Grow(3, 12)
 	reads.Grow(layout.All, 15)
-	progress.Grow(layout.All, 35)
-	requests.Grow(layout.All, 55)
+	progress.Grow(layout.All, 30)
+	requests.Grow(layout.All, 45)
+	signatures.Grow(layout.All, 25)
+	requests.Grow(layout.All, 60)
 	plan.Grow(layout.All, 30)
 	decisions.Grow(layout.All, 20)
-	for _, section := range [...]*layout.Section{progress, requests, inherited, reads} {
+	for _, section := range [...]*layout.Section{progress, requests, inherited, reads, signatures} {
 		section.Grow(layout.All, 100)
 	}
 
 	p.Room = layout.Size(req.Budget)
 	rest := p.Used().Plus(protected)
-	p.Room = p.Room.Min(p.Used().Plus(rest.Share(100 * namesPercent / (100 - namesPercent))))
-	namesSection(p, &s.Names, req.Protected+p.String(), focus).Grow(layout.All, 100)
+	p.Room = p.Room.Min(p.Used().Plus(layout.Size{Runes: rest.Runes / 3, Tokens: rest.Tokens}))
+	namesSection(p, names, req.Protected+p.String()).Grow(layout.All, 100)
 
 	story := strings.TrimSpace(p.String())
 	if story == "" {

@@ -8,6 +8,7 @@ import (
 	"github.com/recap/recap/checkpoint"
 	"github.com/recap/recap/internal/inert"
 	"github.com/recap/recap/internal/layout"
+	"github.com/recap/recap/internal/names"
 )
 
 // namesPercent is the most of a summary that a bare list of names may take.
@@ -28,11 +29,50 @@ func readsSection(p *layout.Page, l *checkpoint.Ledger, f focus) *layout.Section
 	return p.Add("## Files read", len(paths), func(n int) string { return layout.Folders(paths[:n]) })
 }
 
+// maxSignatures is more than a default summary has room for.
+const maxSignatures = 96
+
+// signaturesSection gives the heads of functions and the members of records,
+// first those that say most about the names in use for the room that they take.
+func signaturesSection(p *layout.Page, ranked []checkpoint.Name) *layout.Section {
+	weights := make(map[string]int, len(ranked))
+	for rank, name := range ranked {
+		weights[name.Text] = 1 << 20 / (100 + rank)
+	}
+	var list []checkpoint.Name
+	density := map[string]int{}
+	for _, name := range ranked {
+		if name.Signature.ID == 0 {
+			continue
+		}
+		weight := 0
+		for part := range names.In(name.Signature.Text) {
+			weight += weights[part.Text]
+		}
+		list, density[name.Text] = append(list, name), weight/(8+len(name.Signature.Text))
+	}
+	slices.SortStableFunc(list, func(a, b checkpoint.Name) int { return density[b.Text] - density[a.Text] })
+	list = list[:min(len(list), maxSignatures)]
+	return p.Add("## Signatures, as last seen", len(list), func(n int) string {
+		shown := slices.SortedStableFunc(slices.Values(list[:n]), func(a, b checkpoint.Name) int { return int(a.Signature.ID - b.Signature.ID) })
+		var b strings.Builder
+		for i, name := range shown {
+			if i > 0 && name.Signature.ID == shown[i-1].Signature.ID {
+				b.WriteString("; ")
+			} else {
+				b.WriteString("\n" + name.Signature.ID.String() + " ")
+			}
+			b.WriteString(inert.Text(name.Signature.Text))
+		}
+		return b.String()[1:]
+	})
+}
+
 // namesSection lists the names most likely to be wanted that the rest of the
 // summary does not hold, each after a file in which it was seen if that is known.
-func namesSection(p *layout.Page, names *checkpoint.Names, rest string, f focus) *layout.Section {
+func namesSection(p *layout.Page, ranked []checkpoint.Name, rest string) *layout.Section {
 	var list []checkpoint.Name
-	for _, name := range focusFirst(f, names.Ranked(), func(n checkpoint.Name) string { return n.Text }) {
+	for _, name := range ranked {
 		if !strings.Contains(rest, name.Text) {
 			if list = append(list, name); len(list) == maxListed {
 				break
@@ -56,9 +96,9 @@ func byFile(list []checkpoint.Name) string {
 		}
 	}
 	var b strings.Builder
-	write := func(label string, names []string) {
-		if slices.Sort(names); len(names) > 0 {
-			b.WriteString(label + ": " + strings.Join(names, " ") + "\n")
+	write := func(label string, row []string) {
+		if slices.Sort(row); len(row) > 0 {
+			b.WriteString(label + ": " + strings.Join(row, " ") + "\n")
 		}
 	}
 	for _, home := range slices.Sorted(maps.Keys(homes)) {

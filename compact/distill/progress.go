@@ -33,11 +33,12 @@ type event struct {
 func progressSection(p *layout.Page, s *checkpoint.State) *layout.Section {
 	events := slices.Concat(noteEvents(s), stepEvents(s))
 	slices.SortStableFunc(events, func(a, b event) int { return int(a.id - b.id) })
+	// What led up to an earlier answer is told by that answer.
+	if live := min(liveFrom(s.Requests), len(s.Requests)-1); live > 0 {
+		events = slices.DeleteFunc(events, func(e event) bool { return e.id < s.Requests[live].ID })
+	}
 	var l ladder
 	for _, e := range events {
-		if n := len(s.Requests); n > 0 && e.id < s.Requests[n-1].ID {
-			e.base += 10 // belongs to earlier work
-		}
 		l.add(e.base, eventPrices[:])
 	}
 	return p.Add(compact.Closing, l.finish(), func(level int) string {
@@ -61,7 +62,7 @@ func noteEvents(s *checkpoint.State) (events []event) {
 	age, weighty := 0, 0
 	for i, note := range slices.Backward(s.Notes) {
 		final := i == len(s.Notes)-1 && (len(s.Requests) == 0 || note.ID > s.Requests[len(s.Requests)-1].ID)
-		if !final && quoted(note) || slices.ContainsFunc(s.Notes[i+1:], func(n checkpoint.Quote) bool { return n.Text == note.Text }) {
+		if quoted(note) && (!final || len(note.Text) < 100) || slices.ContainsFunc(s.Notes[i+1:], func(n checkpoint.Quote) bool { return n.Text == note.Text }) {
 			continue
 		}
 		base := 2 + 3*age

@@ -13,13 +13,13 @@ import (
 // For each degree of detail: its price, and the code points that it gives to a
 // request and to the reply.
 var (
-	requestPrices = [...]int{0, 1, 9, 16, 24, 32, 40}
-	requestRunes  = [...]int{48, 120, 240, 500, 1000, 2000, 4000}
-	replyRunes    = [...]int{40, 100, 180, 320, 600, 1200, 2000}
+	requestPrices = [...]int{0, 0, 7, 13, 19, 24, 28}
+	requestRunes  = [...]int{60, 140, 280, 560, 1100, 2200, 4000}
+	replyRunes    = [...]int{60, 130, 240, 400, 700, 1200, 2000}
 )
 
 // essentialRequests is the level that shows the first request and the latest few.
-const essentialRequests = 18
+const essentialRequests = 20
 
 // slight is the length in bytes under which a message is likely just a reaction.
 const slight = 20
@@ -113,7 +113,7 @@ func writeRequest(b *strings.Builder, all []checkpoint.Request, i int, detail []
 		}
 	case !last && detail[i+1] > 0 && all[i+1].Proposal.ID != 0:
 		b.WriteString("  answered " + r.Answer.ID.String()) // and quoted just below
-	case last:
+	case last: // and quoted at length where the work stopped
 		b.WriteString("  answered " + r.Answer.ID.String() + ": " + inert.Text(text.Excerpt(r.Answer.Text, min(room, 100))))
 	default:
 		b.WriteString("  answered " + r.Answer.ID.String() + ": " + inert.Text(text.Excerpt(r.Answer.Text, room)))
@@ -133,9 +133,9 @@ func unfinished(r *checkpoint.Request, last, live bool) string {
 	case last:
 		return "IN PROGRESS"
 	case live && r.Cancelled.ID == 0:
-		return "still open when the next message came"
+		return "not finished when the next request came"
 	}
-	return "ran on into the next message"
+	return "carried over to the next request"
 }
 
 // gist returns the start of a reply, and the question at its end.

@@ -4,7 +4,11 @@
 // It does not know who wrote a text; callers must.
 package intent
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/recap/recap/internal/text"
+)
 
 // A Kind says what a [Statement] does.
 type Kind uint8
@@ -65,7 +69,8 @@ func Statements(message string) []Statement {
 					s.Text = whole
 				}
 			}
-			if s.Kind != 0 {
+			// In a report, "No tests for the parser" is a finding and not a ban.
+			if s.Kind != 0 && !(s.Kind == Constraint && len(message) > maxSentence && normalize(sentence).starts("no")) {
 				found = append(found, s)
 			}
 		}
@@ -118,17 +123,23 @@ func (s Statement) Ender() func(old Statement) bool {
 	}
 }
 
-// Lapses reports whether s held only for the time being, as "don't commit yet"
-// does, and the later message asks for the very thing.
-func (s Statement) Lapses(later string) bool {
-	if s.Stance != Against || len(later) > maxSentence {
-		return false
-	}
-	if w := normalize(s.Text); !w.has(forTheTimeBeing) && !w.holds("暂时|暫時|先不|先别|まだ|今は|아직|일단") {
-		return false
-	}
-	banned := TopicOf(s.Text)
-	for sentence := range Sentences(later) {
+// Provisional reports whether s is a ban for the time being: "don't commit yet".
+func (s Statement) Provisional() bool {
+	w := normalize(s.Text)
+	return s.Kind != Retraction && s.Stance == Against && (w.has(forTheTimeBeing) || w.holds("暂时|暫時|先不|先别|まだ|今は|아직|일단"))
+}
+
+// Passing reports whether s can only be meant for the request that it came with,
+// since it forbids the work that an agent is there for: "do not make changes".
+func (s Statement) Passing() bool {
+	return s.Kind == Constraint && s.Stance == Against &&
+		TopicOf("make change edit modify write implement touch fix code file anything").Covers(TopicOf(s.Text))
+}
+
+// Orders reports whether a short message asks for the very thing that a ban forbids.
+func Orders(message, ban string) bool {
+	banned := TopicOf(ban)
+	for sentence := range Sentences(text.Head(message, maxSentence)) {
 		if len(banned) > 0 && !normalize(sentence).question() && Classify(sentence).Stance != Against && TopicOf(sentence).Covers(banned) {
 			return true
 		}

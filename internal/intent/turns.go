@@ -36,6 +36,12 @@ func Approves(message string) bool {
 		w.has(assents) && w.has("continue|proceed|go ahead|do it|start implementing|keep going") && w.words() <= 10
 }
 
+// Agrees reports whether a message opens with a yes, whatever else it says.
+func Agrees(message string) bool {
+	w := normalize(text.Head(message, 16))
+	return w.starts("yes|yeah|yep|sure|go ahead|sounds good|sí|oui|ja|да|はい|是的|好的|可以|네|예")
+}
+
 // Cancels reports whether a message calls work off, and the topic of that work.
 // An empty topic stands for whatever came just before.
 func Cancels(message string) (Topic, bool) {

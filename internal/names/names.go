@@ -17,7 +17,16 @@ const (
 	Declared                   // it follows a keyword such as func or class
 	Called                     // a parenthesis follows
 	Member                     // it follows a dot
+	InPath                     // it follows a slash
+	Key                        // a colon follows
 )
+
+// A Name is one occurrence of a name.
+type Name struct {
+	Text  string
+	Marks Marks
+	At    int // its index in the text
+}
 
 // The lengths of a name in bytes.
 const (
@@ -27,9 +36,9 @@ const (
 
 // In yields the names in s, which may be the text of a JSON value: escapes then
 // separate words, and keys are passed over.
-func In(s string) iter.Seq2[string, Marks] {
-	return func(yield func(string, Marks) bool) {
-		encoded := strings.HasPrefix(s, `{"`)
+func In(s string) iter.Seq[Name] {
+	return func(yield func(Name) bool) {
+		encoded := isEncoded(s)
 		for at := nextJoint(s, 1); at < len(s); {
 			from, to, marks := around(s, at)
 			if from > 0 && s[from-1] == '\\' && from < to && strings.IndexByte("nrt", s[from]) >= 0 {
@@ -37,7 +46,7 @@ func In(s string) iter.Seq2[string, Marks] {
 			}
 			name := s[from:to]
 			if len(name) >= minLength && len(name) <= maxLength && from < at && !(encoded && strings.HasPrefix(s[to:], `":`)) && pronounceable(name) {
-				if !yield(name, marks|surroundings(s[:from], s[to:])) {
+				if !yield(Name{name, marks | surroundings(s[:from], s[to:]), from}) {
 					return
 				}
 			}
@@ -119,8 +128,10 @@ func around(s string, at int) (from, to int, marks Marks) {
 	for from > 0 && class(s[from-1])&word != 0 {
 		from--
 	}
-	if strings.Trim(s[from:to], "_") != s[from:to] && !strings.Contains(strings.Trim(s[from:to], "_"), "_") && strings.ToLower(s[from:to]) == s[from:to] {
-		return to, to, 0 // _private or __init__
+	if s[at] == '_' && (at == from || at == to-1 || s[at-1] == '_' || s[at+1] == '_') {
+		if core := strings.Trim(s[from:to], "_"); nextJoint(core, 1) >= len(core) {
+			return to, to, 0 // _emphasis_ or __init__
+		}
 	}
 	return from, to, 0
 }
@@ -168,23 +179,32 @@ func pronounceable(name string) bool {
 }
 
 func surroundings(before, after string) (marks Marks) {
-	if strings.HasPrefix(after, "(") {
-		marks |= Called
-	}
-	if strings.HasSuffix(before, ".") {
-		return marks | Member
-	}
-	if before, ok := strings.CutSuffix(before, " "); ok {
-		from := len(before)
-		for from > 0 && len(before)-from < 10 && class(before[from-1]) == lower {
-			from--
+	if after != "" {
+		switch after[0] {
+		case '(':
+			marks = Called
+		case ':':
+			marks = Key
 		}
-		switch before[from:] {
-		case "func", "def", "fn", "fun", "function", "class", "type", "struct", "enum", "trait", "interface", "const":
-			marks |= Declared
+	}
+	if before != "" {
+		switch before[len(before)-1] {
+		case '.':
+			marks |= Member
+		case '/':
+			marks |= InPath
+		case ' ':
+			if keyword(before, after) >= 0 {
+				marks |= Declared
+			}
 		}
 	}
 	return marks
+}
+
+// IsTest reports whether a name is that of a test, by the usual conventions.
+func IsTest(name string) bool {
+	return strings.HasPrefix(name, "Test") || strings.HasPrefix(name, "test") || strings.HasPrefix(name, "Benchmark")
 }
 
 // Common reports whether a name is one that any programmer knows, so that nobody

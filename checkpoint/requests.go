@@ -11,11 +11,12 @@ import (
 
 // Limits on requests. Lengths are in code points.
 const (
-	maxRequests  = 48
-	longRequests = 4 // the latest ones, which like the first keep a long text
-	maxLongText  = 4000
-	maxShortText = 600
-	maxQuestion  = 300
+	maxRequests   = 48
+	firstRequests = 3 // stay for good, and keep a long text
+	longRequests  = 4 // the latest ones, which also do
+	maxLongText   = 4000
+	maxShortText  = 600
+	maxQuestion   = 300
 )
 
 // A Status says what became of a request.
@@ -74,14 +75,14 @@ func (s *State) request(id transcript.ID, said string) {
 	s.Requests = append(s.Requests, r)
 	if i := len(s.Requests) - 1 - longRequests; i >= 0 {
 		aged := &s.Requests[i]
-		if aged.Answer.Text = text.Excerpt(aged.Answer.Text, maxShortText); i > 0 {
+		if aged.Answer.Text = text.Excerpt(aged.Answer.Text, maxShortText); i >= firstRequests {
 			aged.Text = text.Ends(aged.Text, maxShortText)
 		}
 		aged.Proposal.Text = text.Excerpt(aged.Proposal.Text, maxShortText)
 	}
 	if len(s.Requests) > maxRequests {
-		s.Skipped = s.Skipped.Add(s.Requests[1].ID)
-		s.Requests = slices.Delete(s.Requests, 1, 2)
+		s.Skipped = s.Skipped.Add(s.Requests[firstRequests].ID)
+		s.Requests = slices.Delete(s.Requests, firstRequests, firstRequests+1)
 	}
 }
 
@@ -123,7 +124,7 @@ func (s *State) settle(t *turn) {
 	question, asks := intent.Asks(t.said)
 	if r.Status, r.Answer = Open, (Reply{}); asks || !intent.Announces(t.said) {
 		r.Status = Answered
-		r.Answer = Reply{Quote{t.id, text.Prose(intent.Substance(t.said), maxNote)}, text.Prose(question, maxQuestion)}
+		r.Answer = Reply{Quote{t.id, digest(t.said)}, text.Prose(question, maxQuestion)}
 	}
 	*t = turn{}
 }

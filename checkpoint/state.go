@@ -25,7 +25,7 @@ type State struct {
 	// Inherited is a host's summary of what came before the first request.
 	Inherited Quote `json:"inherited,omitzero"`
 
-	// Requests holds the first request and the latest ones. Skipped counts those
+	// Requests holds the first few requests and the latest ones. Skipped counts those
 	// in between.
 	Requests []Request `json:"requests,omitempty"`
 	Skipped  Span      `json:"skipped,omitzero"`

@@ -37,7 +37,12 @@ type Step struct {
 }
 
 func (s *State) note(id transcript.ID, said string) {
-	s.Notes = keepLatest(s.Notes, Quote{id, text.Prose(intent.Substance(said), maxNote)}, maxNotes)
+	s.Notes = keepLatest(s.Notes, Quote{id, digest(said)}, maxNotes)
+}
+
+// digest returns both ends of what the agent said, as one line.
+func digest(said string) string {
+	return text.Ends(text.Prose(intent.Substance(said), 4*maxNote), maxNote)
 }
 
 func (s *State) foldSteps(tools Tools, m *transcript.Message) {

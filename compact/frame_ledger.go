@@ -9,6 +9,7 @@ import (
 	"github.com/recap/recap/internal/inert"
 	"github.com/recap/recap/internal/layout"
 	"github.com/recap/recap/internal/names"
+	"github.com/recap/recap/internal/text"
 )
 
 const (
@@ -77,23 +78,30 @@ func formerly(was, is layout.Path) string {
 	return was.Dir + was.Name
 }
 
-// checksSection shows failures first, and of stale passes only the latest two.
+// outdated is the number of changed files after which a failure says little.
+const outdated = 5
+
+// checksSection shows current failures first, then the rest from the newest back,
+// and of stale results that are no failures only two.
 func checksSection(p *layout.Page, l *checkpoint.Ledger) *layout.Section {
-	var failed, others []string
+	var failing, others []string
 	stale := 0
 	for _, c := range slices.Backward(l.Checks) {
 		switch {
+		case c.Verdict == checkpoint.Fail && c.Changed < outdated:
+			failing = append(failing, checkLine(l, c))
 		case c.Verdict == checkpoint.Fail:
-			failed = append(failed, checkLine(l, c))
+			c.Evidence = text.Excerpt(c.Evidence, maxEvidence/2)
+			others = append(others, checkLine(l, c))
 		case !c.Stale || stale < 2:
 			if others = append(others, checkLine(l, c)); c.Stale {
 				stale++
 			}
 		}
 	}
-	// The latest other result goes ahead of old failures, which it may explain.
-	first, next := min(len(failed), maxChecks/2), min(len(others), 1)
-	lines := slices.Concat(failed[:first], others[:next], failed[first:], others[next:])
+	// The latest other result goes ahead of older failures, which it may explain.
+	first, next := min(len(failing), maxChecks/2), min(len(others), 1)
+	lines := slices.Concat(failing[:first], others[:next], failing[first:], others[next:])
 	return p.AddFirst(checksHeading, lines[:min(len(lines), maxChecks)])
 }
 

@@ -42,43 +42,43 @@ func (Compactor) Compact(ctx context.Context, req compact.Request) (compact.Resu
 	inherited := inheritedSection(p, s)
 	requests := requestsSection(p, s, focus)
 	decisions := decisionsSection(p, s)
-	plan := planSection(p, s.Plan)
+	plan := planSection(p, s)
 	passages := p.AddFirst("## On the focus", found)
 	progress := progressSection(p, s)
 	reads := readsSection(p, &s.Ledger, focus)
 	names := focusFirst(focus, s.Names.Ranked(), func(n checkpoint.Name) string { return n.Text })
 	signatures := signaturesSection(p, names)
 
-	// What the agent cannot do without comes first, then room is set aside for
-	// names, and then each part grows in turn.
+	// What the agent cannot do without comes first. Then room is set aside for
+	// names, and each part grows in turn.
 	requests.Grow(2, 100)
 	progress.Grow(1, 30)
 	passages.Grow(layout.All, 25)
-	requests.Grow(layout.All, 20)
-	plan.Grow(layout.All, 15)
-	inherited.Grow(layout.All, 20)
-	progress.Grow(layout.All, 15)
-	requests.Grow(essentialRequests, 45)
+	requests.Grow(layout.All, 30)
+	plan.Grow(layout.All, 12)
+	progress.Grow(layout.All, 12)
 
-	protected := layout.SizeOf(req.Protected)
-	if len(s.Names.Uses) > 0 {
-		p.Room = p.Room.Minus(p.Room.Plus(protected).Share(namesPercent).Min(p.Room.Minus(p.Used()).Share(70)))
+	whole, protected := p.Room, layout.SizeOf(req.Protected)
+	if len(names) > 0 {
+		p.Room = whole.Minus(whole.Plus(protected).Share(namesPercent).Min(whole.Minus(p.Used()).Share(75)))
 	}
+	inherited.Grow(layout.All, 25)
+	requests.Grow(essentialRequests, 65)
+	progress.Grow(layout.All, 25)
 	decisions.Grow(3, 12)
 	reads.Grow(layout.All, 15)
-	progress.Grow(layout.All, 30)
-	requests.Grow(layout.All, 45)
-	signatures.Grow(layout.All, 25)
-	requests.Grow(layout.All, 60)
+	signatures.Grow(layout.All, 20)
 	plan.Grow(layout.All, 30)
+	requests.Grow(layout.All, 55)
+	progress.Grow(layout.All, 35)
 	decisions.Grow(layout.All, 20)
-	for _, section := range [...]*layout.Section{progress, requests, inherited, reads, signatures} {
+	for _, section := range [...]*layout.Section{requests, progress, inherited, reads, signatures} {
 		section.Grow(layout.All, 100)
 	}
 
-	p.Room = layout.Size(req.Budget)
-	rest := p.Used().Plus(protected)
-	p.Room = p.Room.Min(p.Used().Plus(layout.Size{Runes: rest.Runes / 3, Tokens: rest.Tokens}))
+	// The quarter is of the summary as it turns out, not of its budget.
+	p.Room = whole
+	p.Room.Runes = min(whole.Runes, p.Used().Runes+(p.Used().Runes+protected.Runes)*namesPercent/(100-namesPercent))
 	namesSection(p, names, req.Protected+p.String()).Grow(layout.All, 100)
 
 	story := strings.TrimSpace(p.String())

@@ -2,6 +2,7 @@ package distill
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/recap/recap/checkpoint"
@@ -10,9 +11,13 @@ import (
 	"github.com/recap/recap/internal/text"
 )
 
+// neglected is the number of messages after which a plan no longer tells what is left.
+const neglected = 120
+
 // planSection shows what is open before what is closed. A plan with nothing open
-// takes one line.
-func planSection(p *layout.Page, plan checkpoint.Plan) *layout.Section {
+// takes one line, and so does one that the agent has stopped keeping.
+func planSection(p *layout.Page, s *checkpoint.State) *layout.Section {
+	plan := s.Plan
 	var l ladder
 	done := 0
 	for i, item := range plan.Items {
@@ -28,6 +33,10 @@ func planSection(p *layout.Page, plan checkpoint.Plan) *layout.Section {
 	heading := fmt.Sprintf("## The agent's plan, as of %v", plan.ID)
 	if done > 0 && done == len(plan.Items) {
 		return p.AddFirst(heading, []string{fmt.Sprintf("All %d items are marked done.", done)})
+	}
+	turnEnded := slices.ContainsFunc(s.Requests, func(r checkpoint.Request) bool { return r.Answer.ID > plan.ID })
+	if len(plan.Items) > 0 && turnEnded && s.Last-plan.ID > neglected {
+		return p.AddFirst(heading, []string{fmt.Sprintf("%d of %d items were marked done then. It was not kept up.", done, len(plan.Items))})
 	}
 	return p.Add(heading, l.finish(), func(level int) string {
 		var b strings.Builder

@@ -2,6 +2,7 @@ package distill
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/recap/recap/checkpoint"
@@ -21,6 +22,8 @@ var (
 // essentialRequests is the level that shows the first request and the latest few.
 const essentialRequests = 20
 
+const maxProposal = 700
+
 // slight is the length in bytes under which a message is likely just a reaction.
 const slight = 20
 
@@ -37,7 +40,7 @@ func requestsSection(p *layout.Page, s *checkpoint.State, f focus) *layout.Secti
 		var gap checkpoint.Span
 		detail := l.at(level)
 		for i := range all {
-			if i == 1 && s.Skipped.Count > 0 {
+			if s.Skipped.Count > 0 && i > 0 && all[i-1].ID < s.Skipped.First && s.Skipped.First < all[i].ID {
 				gap = gap.Add(s.Skipped.First)
 				gap.Count, gap.Last = gap.Count+s.Skipped.Count-1, s.Skipped.Last
 			}
@@ -67,17 +70,18 @@ func liveFrom(all []checkpoint.Request) int {
 func requestBases(all []checkpoint.Request, f focus) []int {
 	bases := make([]int, len(all))
 	age, live := 0, liveFrom(all)
+	first := slices.IndexFunc(all, func(r checkpoint.Request) bool { return len(r.Text) >= slight })
 	for i := len(all) - 1; i >= 0; i-- {
 		r := &all[i]
 		bases[i] = age
 		switch reaction := len(r.Text) < slight; {
 		case i == len(all)-1:
-			bases[i] = -20
+			bases[i] = -14
 		case age == 0 && !reaction && i >= live:
-			bases[i] = -12
+			bases[i] = -10
 		case reaction && r.Proposal.ID == 0:
 			bases[i] += 14
-		case i == 0 || f.concerns(r.Text):
+		case i == first || f.concerns(r.Text):
 			bases[i] = min(age, 3)
 		}
 		if len(r.Text) >= slight {
@@ -103,7 +107,7 @@ func writeRequest(b *strings.Builder, all []checkpoint.Request, i int, detail []
 	b.WriteString("- " + r.ID.String() + ` "` + inert.Text(text.Ends(r.Text, requestRunes[detail[i]-1])) + `"`)
 	b.WriteByte('\n')
 	if r.Proposal.ID != 0 {
-		b.WriteString("  replying to " + r.Proposal.ID.String() + ": " + gist(r.Proposal, room+room/2) + "\n")
+		b.WriteString("  replying to " + r.Proposal.ID.String() + ": " + gist(r.Proposal, min(room+room/2, maxProposal)) + "\n")
 	}
 	switch {
 	case r.Status != checkpoint.Answered:
@@ -138,12 +142,12 @@ func unfinished(r *checkpoint.Request, last, live bool) string {
 	return "carried over to the next request"
 }
 
-// gist returns the start of a reply, and the question at its end.
+// gist returns both ends of a reply, since proposals tend to come last, and always
+// the question that it asked.
 func gist(r checkpoint.Reply, n int) string {
-	question := text.Excerpt(r.Question, n*2/3)
-	start := text.Excerpt(r.Text, max(n/3, n-len(question)))
-	if strings.Contains(start, question) {
-		return inert.Text(start)
+	both := text.Ends(r.Text, n)
+	if question := text.Excerpt(r.Question, n*2/3); !strings.Contains(both, question) {
+		both = text.Excerpt(r.Text, max(n/3, n-len(question))) + " " + question
 	}
-	return inert.Text(start + " " + question)
+	return inert.Text(both)
 }

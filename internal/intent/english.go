@@ -34,7 +34,7 @@ func classifyEnglish(w wording) (Kind, Stance) {
 	if stance, ok := retractsEnglish(w.bare()); ok {
 		return Retraction, stance
 	}
-	if w.has(justOnce) {
+	if w.has(justOnce) || w.bare().starts("i think|i guess|i suppose|i believe|maybe|perhaps|it seems|it says|the docs say") && !w.has("we should|you should") {
 		return 0, Neutral
 	}
 	kind, stance, ordered := Kind(0), Neutral, false

@@ -66,7 +66,10 @@ func Signature(s string, n Name) string {
 	if !whole || !strings.HasSuffix(head, "{") && !strings.HasSuffix(head, ":") || strings.Count(head, "(") != strings.Count(head, ")") {
 		return ""
 	}
-	return strings.TrimRight(head, "{: ")
+	if head = strings.TrimRight(head, "{: "); strings.HasSuffix(head, "<") {
+		return "" // the brace opened a type, not the body
+	}
+	return head
 }
 
 // window returns up to n bytes of s from an index on, as plain text.

@@ -36,7 +36,7 @@ func release(version string) string {
 	if parts := strings.Split(version, "-"); len(parts) > 2 {
 		return text.Head(parts[len(parts)-1], 7)
 	}
-	return version
+	return strings.Trim(version, "()")
 }
 
 // trigger names the state of automatic compaction.

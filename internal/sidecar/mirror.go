@@ -30,7 +30,7 @@ type node struct {
 	human   bool
 	stop    transcript.Stop
 	summary *summary // the compaction in force here
-	request request  // how far the agent's request to compact has come here
+	request *request // the agent's, if no reply or prompt has followed it
 }
 
 // A summary is a compaction entry.

@@ -8,41 +8,42 @@ import (
 	"github.com/recap/recap/transcript/pi"
 )
 
-// A request is the progress of an agent's wish to compact and go on. It is read
-// from the entries, so that a restart can take up the run where it broke off.
-type request uint8
+// A request is an agent's call of the compact tool. Its progress is read from the
+// entries, so that a restart can take up the run where it broke off.
+type request struct {
+	Instructions string `json:"instructions"`
+	Summary      string `json:"summary"`
+	Continue     bool   `json:"continueAfterCompaction"`
 
-const (
-	none request = iota
-	called
-	accepted
-	compacted
-)
+	accepted, compacted bool
+}
 
-func (r request) after(e pi.Entry) request {
-	switch {
-	case e.Type == "compaction":
-		if r == accepted {
-			return compacted
-		}
-		return r
-	case e.Message.Role == transcript.RoleAssistant || e.Message.Role == transcript.RoleUser:
-		r = none
+func parseRequest(args []byte) *request {
+	r := new(request)
+	_ = json.Unmarshal(args, r) // the tool refuses what does not decode
+	return r
+}
+
+// after returns the request that is open after an entry, if there is one.
+func (r *request) after(e pi.Entry) *request {
+	switch role := e.Message.Role; {
+	case e.Type == "compaction" && r != nil:
+		next := *r
+		next.compacted = true
+		return &next
+	case role == transcript.RoleAssistant || role == transcript.RoleUser:
+		r = nil
 	}
 	for _, p := range e.Message.Parts {
 		switch {
 		case p.Tool != self.ToolName:
-		case p.Kind == transcript.KindCall && continues([]byte(p.Args)):
-			r = called
-		case p.Kind == transcript.KindResult && p.Outcome != transcript.OutcomeFailed && r == called:
-			r = accepted
+		case p.Kind == transcript.KindCall && r == nil:
+			r = parseRequest([]byte(p.Args))
+		case p.Kind == transcript.KindResult && p.Outcome != transcript.OutcomeFailed && r != nil:
+			next := *r
+			next.accepted = true
+			r = &next
 		}
 	}
 	return r
-}
-
-// continues reports whether a call of the compact tool asks for another turn.
-func continues(args []byte) bool {
-	var call struct{ ContinueAfterCompaction bool }
-	return json.Unmarshal(args, &call) == nil && call.ContinueAfterCompaction
 }

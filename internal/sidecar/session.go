@@ -89,8 +89,8 @@ func (s *session) limits() recap.Limits {
 // sync takes up a run that pi's end interrupted between the agent's request to
 // compact and its next reply.
 func (s *session) sync(_ context.Context, p syncParams, out *effects) error {
-	if r := s.mirror.leaf.request; p.Starting && r >= accepted {
-		if r == accepted {
+	if r := s.mirror.leaf.request; p.Starting && r != nil && r.accepted && r.Continue {
+		if !r.compacted {
 			out.StartCompaction = new(compactionOrder)
 		}
 		out.Message, out.TriggerTurn = &message{CustomType: "recap-continue", Content: continuation}, true
@@ -182,10 +182,8 @@ func (s *session) summarize(ctx context.Context, p compactParams) (recap.Outcome
 	} else {
 		options.Focus = p.Instructions
 	}
-	if s.mirror.leaf.request == accepted { // a view carries out the agent's own request
-		if view, err := s.View(ctx, options.Limits); err != nil || view.Compacted {
-			return recap.Outcome{Applied: true, Compaction: view.Compaction, Faults: view.Faults}, err
-		}
+	if r := s.mirror.leaf.request; r != nil && r.accepted && !r.compacted && p.Instructions == "" {
+		options.Reason, options.Focus, options.Summary = compact.ReasonAgent, r.Instructions, r.Summary
 	}
 	// After an overflow pi's cut may lie behind the unanswered prompt, which the
 	// retry would then never see. The Engine's cut keeps it.
@@ -206,7 +204,7 @@ func (s *session) tool(ctx context.Context, p toolParams, out *effects) error {
 	if err != nil {
 		out.Result = &toolResult{Text: err.Error(), Failed: true}
 	} else {
-		out.Result = &toolResult{Text: text, Terminate: p.Name == self.ToolName && !continues(p.Args)}
+		out.Result = &toolResult{Text: text, Terminate: p.Name == self.ToolName && !parseRequest(p.Args).Continue}
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 export interface Options {
   /** Answers a callback. The signal fires when the call that caused it is over. */
   callback(method: string, params: unknown, signal: AbortSignal): Promise<unknown>;
-  log(text: Buffer): void;
+  log(text: string): void;
   /** How long the sidecar may stay silent while no callback is pending. */
   timeoutMs: number;
 }
@@ -36,11 +36,15 @@ export class Connection {
     // Only a call's timer holds Node open, so pi can always exit. The sidecar ends when its input does.
     for (const handle of [child, child.stdin, child.stdout, child.stderr]) (handle as Socket).unref();
 
-    this.#exited = new Promise((resolve) => child.on("close", resolve));
+    let complaint = ""; // the first thing it said that is no log record
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      options.log(text);
+      complaint ||= text.split("\n").find((line) => line && !line.startsWith("time=")) ?? "";
+    });
+    this.#exited = new Promise((resolve) => child.on("exit", resolve).on("error", resolve));
     child.on("error", (error) => this.#fail(new Error(`cannot run ${binary}: ${error.message}`)));
-    child.on("close", (code, signal) => this.#fail(new Crash(`${binary} stopped (${signal ?? `status ${code}`})`)));
+    child.on("close", (code, signal) => this.#fail(new Crash(complaint || `${binary} stopped (${signal ?? code})`)));
     child.stdin.on("error", () => {}); // "close" reports it
-    child.stderr.on("data", options.log);
 
     let partial = ""; // readline would also split at U+2028, which JSON leaves bare
     child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
@@ -82,8 +86,9 @@ export class Connection {
   /** Gives the sidecar a second to close its store. */
   async close(): Promise<void> {
     const timer = setTimeout(() => this.#child.kill("SIGKILL"), 1000);
+    this.#child.ref();
     this.#child.stdin.end();
-    await Promise.race([this.#exited, new Promise((resolve) => this.#child.on("exit", resolve))]);
+    await this.#exited;
     clearTimeout(timer);
   }
 

@@ -29,6 +29,7 @@ export class Sidecar {
   readonly #closing = new AbortController();
   #connection?: Connection;
   #queue: Promise<unknown> = Promise.resolve();
+  #opened = false;
   #sent = 0;
   #failure?: { reason: string; at: number };
 
@@ -80,8 +81,9 @@ export class Sidecar {
   }
 
   async #open(ctx: ExtensionContext): Promise<Connection> {
-    if (this.#connection && !this.#failure)
-      this.#warn(ctx, "recap stopped and is being started again; nothing is lost");
+    const restarting = this.#opened && !this.#failure;
+    this.#opened = false;
+    if (restarting) this.#warn(ctx, "recap stopped and is being started again; nothing is lost");
     const building = () => notify(ctx, { level: "info", text: "Building recap with Go. This happens once." });
     const binary = await findBinary(join(getAgentDir(), "recap", "bin"), building, this.#closing.signal);
     this.#closing.signal.throwIfAborted();
@@ -105,6 +107,7 @@ export class Sidecar {
       throw error;
     });
     this.#sent = ctx.sessionManager.getEntries().findLastIndex((entry) => entry.id === opened.known) + 1;
+    this.#opened = true;
     this.#onOpen(opened);
     return connection;
   }

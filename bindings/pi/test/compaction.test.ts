@@ -135,9 +135,9 @@ test("the agent compacts by itself in print mode, and the run goes on", async (t
   const { provider } = world;
   world.write("shop/other.txt", filler("other", 80));
   provider.script.push(
+    { calls: [["save_distill_handoff", { handoff: "Next: round the remainder once." }]] },
     { calls: [["read", { path: "notes.txt" }]] },
     { calls: [["read", { path: "other.txt" }]] },
-    { calls: [["save_distill_handoff", { handoff: "Next: round the remainder once." }]] },
     { calls: [["compact", { instructions: "the refund rules", continueAfterCompaction: true }]] },
     { text: "Finished after compacting." },
   );

@@ -1,15 +1,13 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { test } from "node:test";
 import { FACT, filler, until, World } from "./harness.ts";
 import { textOf } from "./provider.ts";
 
+/** An orphan that has ended may stay a zombie, which signals cannot tell from a running process. */
 function running(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+  return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout);
 }
 
 test("a killed sidecar is started again, and nothing is lost", async (t) => {
@@ -42,13 +40,13 @@ test("a sidecar killed while a model writes the summary writes it again", async 
 
 test("a hung sidecar costs one wait, and cannot keep pi from exiting", async (t) => {
   const world = await World.create(t);
-  world.env.RECAP_TIMEOUT = "2";
+  world.env.RECAP_TIMEOUT = "3";
   const pi = world.start();
   await pi.converse();
   process.kill(world.sidecar, "SIGSTOP");
   await pi.say("The password hint is marmalade.");
   await pi.say("Go on.");
-  assert.equal(pi.notices.filter((notice) => notice.includes("no answer in 2 s")).length, 1);
+  assert.equal(pi.notices.filter((notice) => notice.includes("no answer in 3 s")).length, 1);
   assert.match(pi.widget, /unavailable/);
   assert.match(await pi.command("/recap search marmalade"), /password hint/);
 
@@ -62,8 +60,9 @@ test("the sidecar ends with a pi that is killed", async (t) => {
   const world = await World.create(t);
   const pi = world.start();
   await pi.say("Hello.");
+  assert.ok(running(world.sidecar));
   await pi.kill();
-  await until("the sidecar to stop", () => world.log.includes("msg=stopped"));
+  await until("the sidecar to stop", () => !running(world.sidecar));
 });
 
 test("without recap or Go, pi says what to do and compacts by itself", async (t) => {

@@ -20,7 +20,7 @@ export const FLAGS = ["--model", "mock/main", "-ns", "-np", "-nc"];
 /** A fact that no summary keeps, since it stands in the middle of a tool's output. */
 export const FACT = "the staging ledger listens on port 48213";
 
-export async function until<T>(what: string, probe: () => T, patienceMs = 60_000): Promise<NonNullable<T>> {
+export async function until<T>(what: string, probe: () => T, patienceMs = 30_000): Promise<NonNullable<T>> {
   for (const deadline = Date.now() + patienceMs; Date.now() < deadline; await sleep(5)) {
     const found = probe();
     if (found) return found;

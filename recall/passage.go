@@ -29,6 +29,14 @@ type passage struct {
 	text string
 }
 
+func (k kind) speech() bool { return k == asked || k == replied }
+
+// question reports whether the passage is speech that asks something.
+func (p passage) question() bool {
+	has := func(mark string) bool { return strings.Contains(p.text, mark) }
+	return p.kind.speech() && (strings.HasSuffix(p.text, "?") || has("? ") || has("?\n") || has("？"))
+}
+
 const passageBytes = 1536
 
 // searchable yields the parts of a message as plain text, not yet redacted. It

@@ -26,7 +26,6 @@ type plan struct {
 type term struct {
 	hash   terms.Hash
 	weight float32 // in the query; zero if the term only serves a condition
-	guess  bool    // the query does not contain it as written
 
 	// Set by ranking:
 	list   []postings.Posting // with each Count turned into the term's strength there
@@ -42,6 +41,7 @@ type (
 // How much a term counts, beside 1 for a word of the query.
 const (
 	pieceWeight = 0.5 // a part of a compound, relative to the compound
+	nameWeight  = 0.3 // an identifier spelled by only some of the words
 	weakWeight  = 0.2 // grammar, or one character of a longer run
 )
 
@@ -101,14 +101,13 @@ func (p *plan) concept(alternatives []string, counts bool) (c concept) {
 }
 
 // add returns the index of a term, raising its weight to the given one.
-func (p *plan) add(text string, weight float32, guess bool) int {
+func (p *plan) add(text string, weight float32) int {
 	hash := terms.HashOf(text)
 	i := slices.IndexFunc(p.terms, func(t term) bool { return t.hash == hash })
 	if i < 0 {
-		i, p.terms = len(p.terms), append(p.terms, term{hash: hash, guess: true})
+		i, p.terms = len(p.terms), append(p.terms, term{hash: hash})
 	}
-	t := &p.terms[i]
-	t.weight, t.guess = max(t.weight, weight), t.guess && guess
+	p.terms[i].weight = max(p.terms[i].weight, weight)
 	return i
 }
 
@@ -128,15 +127,15 @@ func (p *plan) addWord(word string, weight float32) {
 	own, pieces := terms.Split(word, nil)
 	switch {
 	case terms.Filler(own):
-		p.add(own, weight*weakWeight, false)
+		p.add(own, weight*weakWeight)
 	case own != "":
-		p.add(own, weight, false)
+		p.add(own, weight)
 	}
 	if terms.IsPair(word) {
 		// A Chinese word may be one character, whose pairs then match by luck.
 		for _, piece := range pieces {
 			if r, _ := utf8.DecodeRuneInString(piece); unicode.Is(unicode.Han, r) && !terms.Filler(piece) && len(p.terms) < maxTerms/4 {
-				p.add(piece, weight*weakWeight, true)
+				p.add(piece, weight*weakWeight)
 			}
 		}
 		return
@@ -162,11 +161,18 @@ func (p *plan) guessNames(words []string) {
 			}
 			if to-from > 1 {
 				if name := terms.Name(strings.Join(words[from:to], "")); name != "" {
-					p.add(name, tune[0], true)
+					p.add(name, guessWeight(to-from, len(words)))
 				}
 			}
 		}
 	}
+}
+
+func guessWeight(words, inQuery int) float32 {
+	if words == inQuery {
+		return 1
+	}
+	return nameWeight
 }
 
 // require appends the terms that a message must have to contain a word. A path
@@ -174,7 +180,7 @@ func (p *plan) guessNames(words []string) {
 func (p *plan) require(w wording, word string) wording {
 	own, pieces := terms.Split(word, nil)
 	if own != "" && (!strings.ContainsAny(own, "/.") || strings.Trim(own, "0123456789.") == "") {
-		return append(w, p.add(own, 0, false))
+		return append(w, p.add(own, 0))
 	}
 	for _, piece := range pieces {
 		w = p.require(w, piece)

@@ -11,8 +11,6 @@ import (
 	"github.com/recap/recap/transcript"
 )
 
-var tune = [20]float32{1, 0.9, 0.5, 1.15, 1, 0.8, 0.7, 0.5, 0.4, 0.25, 0.5, 0.5, 2, 1, 0, 64, 0.5}
-
 // A ranking orders a corpus's messages for a plan, in two steps. BM25 scores
 // every passage by its own words. The best, a tier at a time, are then scored
 // again together with their surroundings.
@@ -22,9 +20,14 @@ type ranking struct {
 	*workspace
 	skip func(transcript.ID) bool // may be nil
 
-	tier int
+	curves  [kinds]curve
+	request float32 // the weight of a person's words
+
+	tier int             // the size of the next tier
 	seen map[uint32]bool // the first passages of the messages ranked so far
 }
+
+const firstTier = 64
 
 // A workspace is the memory that a ranking needs in proportion to the corpus.
 type workspace struct {
@@ -51,10 +54,10 @@ func better(a, b scored) int {
 func newRanking(ctx context.Context, c *corpus, p *plan) (*ranking, error) {
 	w := workspaces.Get().(*workspace)
 	w.scores, w.postings = append(w.scores[:0], make([]float32, c.passages)...), w.postings[:0]
-	r := &ranking{corpus: c, plan: p, workspace: w, tier: int(tune[15]), seen: map[uint32]bool{}}
-	curves := r.curves()
+	r := &ranking{corpus: c, plan: p, workspace: w, tier: firstTier, seen: map[uint32]bool{}}
+	r.weigh()
 	for i := range p.terms {
-		if err := cmp.Or(ctx.Err(), r.score(&p.terms[i], &curves)); err != nil {
+		if err := cmp.Or(ctx.Err(), r.score(&p.terms[i])); err != nil {
 			return nil, err
 		}
 	}
@@ -66,28 +69,8 @@ func newRanking(ctx context.Context, c *corpus, p *plan) (*ranking, error) {
 
 func (r *ranking) release() { workspaces.Put(r.workspace) }
 
-// A curve gives BM25's weight for a count in a passage of some length.
-type curve struct{ scale, fixed, perTerm float32 }
-
-func (c *curve) at(count float32, length uint16) float32 {
-	return c.scale * count / (count + c.fixed + c.perTerm*float32(length))
-}
-
-func (r *ranking) curves() (curves [kinds]curve) {
-	saturation, lengthShare := tune[1], tune[2]
-	for k := range kinds {
-		count, length := 1, 1
-		for i := range r.sources {
-			count, length = count+r.sources[i].counts[k], length+r.sources[i].lengths[k]
-		}
-		mean := float32(length) / float32(count)
-		curves[k] = curve{tune[3+k] * (saturation + 1), saturation * (1 - lengthShare), saturation * lengthShare / mean}
-	}
-	return curves
-}
-
 // score reads a term's postings and adds its share to the passages that have it.
-func (r *ranking) score(t *term, curves *[kinds]curve) (err error) {
+func (r *ranking) score(t *term) (err error) {
 	start := len(r.postings)
 	for i := range r.sources {
 		s, from := &r.sources[i], len(r.postings)
@@ -97,7 +80,7 @@ func (r *ranking) score(t *term, curves *[kinds]curve) (err error) {
 		list, passages := r.postings[from:], s.passages
 		for j := range list {
 			p := &passages[list[j].Doc-s.base]
-			list[j].Count = curves[p.kind%kinds].at(list[j].Count, p.length)
+			list[j].Count = r.curves[p.kind%kinds].at(list[j].Count, p.length)
 		}
 	}
 	t.list = r.postings[start:]
@@ -117,17 +100,16 @@ func (r *ranking) rarity(n int) float32 {
 // favourPeriods raises the passages from the dates that the query names. What
 // the user said then is a hit even without a word in common.
 func (r *ranking) favourPeriods() {
-	const trace = 0.01
 	for i := range r.sources {
 		s := &r.sources[i]
-		hour, near := int64(-1), float32(0)
+		quarter, near := int64(-1), float32(0)
 		for j, p := range s.passages {
-			if t := s.messages[p.message-1].time; t/900 != hour {
-				hour, near = t/900, nearness(r.periods, t)
+			if t := s.messages[p.message-1].time; t/900 != quarter {
+				quarter, near = t/900, nearness(r.periods, t)
 			}
 			score := &r.scores[int(s.base)+j]
-			if *score *= 1 + tune[13]*near; near == 1 && p.kind == asked {
-				*score += trace
+			if *score *= 1 + periodBoost*near; near == 1 && p.kind == asked {
+				*score += periodTrace
 			}
 		}
 	}

@@ -37,10 +37,11 @@ const (
 )
 
 type passageInfo struct {
-	message uint32
-	stretch uint32
-	length  uint16 // in terms
-	kind    kind
+	message  uint32
+	stretch  uint32
+	length   uint16 // in terms
+	kind     kind
+	question bool
 }
 
 // A stretch of work ends at a pause or a branch, at the first request once it
@@ -55,7 +56,7 @@ const (
 //
 //	varint passages<<3 | flags
 //	if there are passages: varint time, fingerprint (4 bytes)
-//	for each passage: varint length<<2 | kind
+//	for each passage: varint length<<3 | question<<2 | kind
 func appendNote(notes []byte, m *transcript.Message, masked bool, ps []passage, lengths []int) []byte {
 	head := uint64(len(ps)) << flagBits
 	if masked {
@@ -78,7 +79,11 @@ func appendNote(notes []byte, m *transcript.Message, masked bool, ps []passage, 
 	}
 	notes = binary.LittleEndian.AppendUint32(notes, fingerprint)
 	for i, p := range ps {
-		notes = binary.AppendUvarint(notes, uint64(min(lengths[i], math.MaxUint16))<<2|uint64(p.kind))
+		v := uint64(min(lengths[i], math.MaxUint16))<<3 | uint64(p.kind)
+		if p.question() {
+			v |= 4
+		}
+		notes = binary.AppendUvarint(notes, v)
 	}
 	return notes
 }
@@ -97,7 +102,7 @@ func (t *table) extend(first int, notes []byte) error {
 		for i := uint64(0); i < n && !r.short; i++ {
 			v := r.varint()
 			if !known {
-				t.add(&m, passageInfo{message: uint32(id), length: uint16(v >> 2), kind: kind(v & 3)})
+				t.add(&m, passageInfo{message: uint32(id), length: uint16(v >> 3), question: v&4 != 0, kind: kind(v & 3)})
 			}
 		}
 		if r.short || id > len(t.messages)+1 {

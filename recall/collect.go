@@ -52,7 +52,7 @@ func (h *History) collect(ctx context.Context, c *corpus, ranked iter.Seq[scored
 			if k.hits[i], err = h.read(c.tx, s, at); err != nil {
 				return nil, false, err
 			}
-			k.hits[i].Score, k.hits[i].Repeats = hit.Score, hit.Repeats
+			k.hits[i].Score, k.hits[i].Holder, k.hits[i].Repeats = hit.Score, hit.Holder, hit.Repeats
 		}
 	}
 	return k.hits, more, nil
@@ -76,7 +76,7 @@ func (k *collector) add(candidate scored, room bool) (leftOver bool, err error) 
 		}
 		k.texts[key] = hit
 	}
-	hit.Score = float64(candidate.score)
+	hit.Score, hit.Holder = float64(candidate.score), transcript.ID(s.passages[at].message)
 
 	i := -1
 	if k.repeats != nil {

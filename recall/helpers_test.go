@@ -148,3 +148,7 @@ func at(t time.Time, m transcript.Message) transcript.Message {
 func edit(target int, parts ...transcript.Part) transcript.Message {
 	return transcript.Message{Role: transcript.RoleEdit, Target: fmt.Sprintf("m%d", target), Parts: parts}
 }
+
+func (f *fixture) catchUp() {
+	f.update(func(tx store.Tx, s *store.Session) error { return f.CatchUp(tx, *s) })
+}

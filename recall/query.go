@@ -96,6 +96,8 @@ type Hit struct {
 	Text string `json:"-"`
 	// Num is the session's number in the archive.
 	Num int `json:"-"`
+	// Holder is the message that Text is from: ID, or the edit that amended it.
+	Holder transcript.ID `json:"-"`
 }
 
 // A Ref names a message from outside its session.
@@ -139,7 +141,8 @@ type Refinement struct {
 	// Rerank gets the sessions in scope and the best candidates by keywords, best
 	// first, and returns the ranking to use. It may add candidates; those that the
 	// scope, an edit or the query's conditions rule out are dropped afterwards.
-	Rerank func(tx store.Tx, sessions []store.Session, ranked []Candidate) ([]Candidate, error)
+	// Its strings are further notes.
+	Rerank func(tx store.Tx, sessions []store.Session, ranked []Candidate) ([]Candidate, []string, error)
 
 	// Repeats returns the index of the kept hit that next merely repeats, or -1.
 	// It must judge by Text, as hits have no Snippet yet.

@@ -77,10 +77,11 @@ func (r *ranking) rerank(tier []scored, refinement Refinement) ([]scored, error)
 		candidates[i] = Candidate{s.Num, transcript.ID(s.passages[at].message), float64(c.score)}
 		best[s.base+s.messageOf(at).first] = c.passage
 	}
-	candidates, err := refinement.Rerank(r.tx, sessions, candidates)
+	candidates, notes, err := refinement.Rerank(r.tx, sessions, candidates)
 	if err != nil {
 		return nil, err
 	}
+	r.corpus.notes = append(r.corpus.notes, notes...)
 	clear(r.seen)
 	reranked := make([]scored, 0, len(candidates))
 	for _, c := range candidates {

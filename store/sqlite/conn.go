@@ -57,12 +57,8 @@ func (s *Store) uri(path string) string {
 	if s.options.VFS != "" {
 		query.Set("vfs", s.options.VFS)
 	}
-	u := url.URL{
-		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: strings.ReplaceAll(query.Encode(), "+", "%20"), // SQLite reads a plus as itself
-	}
-	return u.String()
+	escaped := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+	return "file:" + escaped + "?" + strings.ReplaceAll(query.Encode(), "+", "%20") // SQLite reads a plus as itself
 }
 
 // guard is deferred around calls of the driver. It gives their errors the store's

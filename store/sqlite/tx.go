@@ -229,6 +229,7 @@ func (t *tx) readChunks(dst []byte, at location) ([]byte, error) {
 		if err := stmt.BindInt64(1, at.chunk); err != nil {
 			return err
 		}
+		dst = slices.Grow(dst, int(min(max(at.size, 0), store.MaxMessageBytes))) // a damaged size is no reason to allocate
 		for int64(len(dst)) < at.size && stmt.Step() {
 			dst = append(dst, stmt.ColumnRawBlob(0)...)
 		}

@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -79,11 +80,13 @@ func (s *Store) Backup(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s %w", path, store.ErrExists)
+	for _, name := range [...]string{path, path + "-wal"} { // a stray log would be applied to the copy
+		if _, err := os.Lstat(name); err == nil {
+			return fmt.Errorf("%s %w", name, store.ErrExists)
+		}
 	}
 	// The copy gets its name once it is whole.
-	partial := path + ".partial"
+	partial := path + ".partial-" + rand.Text()
 	if err := createPrivate(partial); err != nil {
 		return err
 	}

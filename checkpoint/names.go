@@ -93,6 +93,9 @@ func (n *Names) scan(id transcript.ID, kind transcript.Kind, s, file string) {
 	s = redact.String(s[:min(len(s), maxScan)])
 	for found := range names.In(s) {
 		name, marks := found.Text, found.Marks
+		if marks&names.Field != 0 && file == "" {
+			continue // a tool's parameter, or a field in some service's answer
+		}
 		u := n.Uses[name]
 		if u == nil {
 			if u = n.add(name); u == nil {
@@ -103,7 +106,7 @@ func (n *Names) scan(id transcript.ID, kind transcript.Kind, s, file string) {
 			u.File = file
 		}
 		if marks&names.Declared != 0 {
-			if signature := names.Signature(s, found); signature != "" {
+			if signature := names.Signature(s, found, file != "" || kind == transcript.KindCall); signature != "" {
 				u.Signature = Quote{id, text.Line(signature, len(signature))}
 			}
 		}
@@ -208,8 +211,10 @@ func (n *Names) rank() []rankedName {
 func (n *Names) Ranked() []Name {
 	var list []Name
 	for _, r := range n.rank() {
-		u := n.Uses[r.name]
-		list = append(list, Name{r.name, u.Marks&names.File != 0, u.File, u.Signature})
+		// One mention in some output, such as a listing, does not put a name in use.
+		if u := n.Uses[r.name]; u.Count > 1 || u.Shown == 0 || u.Near > 0 || u.File != "" || u.Marks&(names.Called|names.Member) != 0 {
+			list = append(list, Name{r.name, u.Marks&names.File != 0, u.File, u.Signature})
+		}
 	}
 	return list
 }

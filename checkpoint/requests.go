@@ -16,6 +16,7 @@ const (
 	longRequests  = 4 // the latest ones, which also do
 	maxLongText   = 4000
 	maxShortText  = 600
+	fewWords      = 24 // in bytes
 	maxQuestion   = 300
 )
 
@@ -43,6 +44,10 @@ type Request struct {
 	Opening Quote `json:"opening,omitzero"`
 	Answer  Reply `json:"answer,omitzero"`
 
+	// Sealed says that the host began another turn after the answer, as it does for
+	// a slash command, so that later work does not belong to the request.
+	Sealed bool `json:"sealed,omitempty"`
+
 	// Cancelled is the later message that called it off, wholly or in part.
 	Cancelled Quote `json:"cancelled,omitzero"`
 }
@@ -53,25 +58,20 @@ type Reply struct {
 	Question string `json:"question,omitempty"`
 }
 
-// Waiting returns the question that the agent asked last, if the user has not
-// spoken since.
+// Waiting returns the question that the agent asked last, if nothing has been said
+// or done since.
 func (s *State) Waiting() (Quote, bool) {
-	if len(s.Requests) == 0 {
-		return Quote{}, false
-	}
-	answer := s.Requests[len(s.Requests)-1].Answer
-	return Quote{answer.ID, answer.Question}, answer.Question != ""
+	return Quote{s.LastWord.ID, s.LastWord.Question}, s.LastWord.Question != ""
 }
 
 func (s *State) request(id transcript.ID, said string) {
 	r := Request{ID: id, Text: text.Flat(said, maxLongText), Status: Open}
-	if n := len(s.Requests); n > 0 {
-		// In any language, a few words after a question are its answer.
-		last := s.Requests[n-1].Answer
-		if last.ID != 0 && (intent.Approves(said) || last.Question != "" && intent.Agrees(said) || last.Question != "" && len(said) <= 24 && !strings.ContainsAny(said, "?？/")) {
-			r.Proposal = last
-		}
+	// In any language, a few words after a question are its answer.
+	answers := s.LastWord.Question != "" && (len(said) <= fewWords && !strings.ContainsAny(said, "?？/") || intent.Agrees(said))
+	if answers || s.LastWord.ID != 0 && intent.Approves(said) {
+		r.Proposal = s.LastWord
 	}
+	s.LastWord = Reply{}
 	s.Requests = append(s.Requests, r)
 	if i := len(s.Requests) - 1 - longRequests; i >= 0 {
 		aged := &s.Requests[i]
@@ -93,14 +93,20 @@ type turn struct {
 	said string
 }
 
+// current returns the request that the agent is working on. If there is none, what
+// is written to it is dropped.
+func (s *State) current() *Request {
+	if n := len(s.Requests); n > 0 && !s.Requests[n-1].Sealed {
+		return &s.Requests[n-1]
+	}
+	return new(Request)
+}
+
 // reply takes in an agent's message. Some hosts log a reply's text apart from
 // its calls, so a call reopens a request that seemed answered.
 func (s *State) reply(t *turn, m *transcript.Message, said string) {
-	if len(s.Requests) == 0 {
-		return
-	}
-	r := &s.Requests[len(s.Requests)-1]
-	if r.Opening.ID == 0 && said != "" {
+	r := s.current()
+	if r.ID != 0 && r.Opening.ID == 0 && said != "" {
 		r.Opening = Quote{m.ID, text.Prose(intent.Substance(said), maxQuestion)}
 	}
 	switch {
@@ -109,7 +115,7 @@ func (s *State) reply(t *turn, m *transcript.Message, said string) {
 			r.Status = Interrupted
 		}
 	case m.Has(transcript.KindCall) || m.Stop == transcript.StopLength:
-		*t, r.Status, r.Answer = turn{}, Open, Reply{}
+		*t, s.LastWord, r.Status, r.Answer = turn{}, Reply{}, Open, Reply{}
 	case said != "":
 		*t = turn{m.ID, said}
 	}
@@ -120,13 +126,21 @@ func (s *State) settle(t *turn) {
 	if t.id == 0 {
 		return
 	}
-	r := &s.Requests[len(s.Requests)-1]
+	r := s.current()
 	question, asks := intent.Asks(t.said)
-	if r.Status, r.Answer = Open, (Reply{}); asks || !intent.Announces(t.said) {
-		r.Status = Answered
-		r.Answer = Reply{Quote{t.id, digest(t.said)}, text.Prose(question, maxQuestion)}
+	s.LastWord = Reply{Quote{t.id, digest(t.said)}, text.Prose(question, maxQuestion)}
+	if r.Status, r.Answer = Answered, s.LastWord; !asks && intent.Announces(t.said) {
+		r.Status, r.Answer = Open, Reply{}
 	}
 	*t = turn{}
+}
+
+// interject takes in a message from the host. News of a background task continues
+// the request that started the task.
+func (s *State) interject(m *transcript.Message) {
+	if r := s.current(); r.Status == Answered && !strings.Contains(text.Head(m.Text(), 32), "notification") {
+		r.Sealed = true
+	}
 }
 
 // cancel attaches a message that calls work off to that work.

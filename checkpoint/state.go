@@ -30,6 +30,9 @@ type State struct {
 	Requests []Request `json:"requests,omitempty"`
 	Skipped  Span      `json:"skipped,omitzero"`
 
+	// LastWord is the reply that the agent stopped on, until it or the user goes on.
+	LastWord Reply `json:"last_word,omitzero"`
+
 	// Instructions are those in force. Surplus holds the ids of messages whose
 	// instructions no longer fitted.
 	Instructions []Instruction   `json:"instructions,omitempty"`
@@ -100,6 +103,9 @@ func (s *State) Fold(tools Tools, ms ...transcript.Message) {
 			}
 		case m.Origin == transcript.OriginSummary && len(s.Requests) == 0:
 			s.Inherited = Quote{m.ID, text.Prose(redact.String(m.Text()), maxLongText)}
+		case m.Role == transcript.RoleUser && m.Origin == transcript.OriginInjected:
+			s.settle(&t)
+			s.interject(m)
 		}
 	}
 	s.settle(&t)

@@ -94,9 +94,9 @@ func requestBases(all []checkpoint.Request, f focus) []int {
 func writeGap(b *strings.Builder, gap checkpoint.Span) {
 	switch {
 	case gap.Count == 1:
-		fmt.Fprintf(b, "- (1 more, %v)\n", gap.First)
+		fmt.Fprintf(b, "- (1 more request, %v)\n", gap.First)
 	case gap.Count > 1:
-		fmt.Fprintf(b, "- (%d more, %v-%v)\n", gap.Count, gap.First, gap.Last)
+		fmt.Fprintf(b, "- (%d more requests, %v-%v)\n", gap.Count, gap.First, gap.Last)
 	}
 }
 
@@ -113,9 +113,9 @@ func writeRequest(b *strings.Builder, all []checkpoint.Request, i int, detail []
 	case r.Status != checkpoint.Answered:
 		b.WriteString("  " + unfinished(r, last, live))
 		if r.Opening.ID != 0 {
-			b.WriteString("; the agent began " + r.Opening.ID.String() + ": " + inert.Text(text.Excerpt(r.Opening.Text, min(room, 180))))
+			b.WriteString("; the agent first said " + r.Opening.ID.String() + ": " + inert.Text(text.Excerpt(r.Opening.Text, min(room, 180))))
 		}
-	case !last && detail[i+1] > 0 && all[i+1].Proposal.ID != 0:
+	case !last && detail[i+1] > 0 && all[i+1].Proposal.ID == r.Answer.ID:
 		b.WriteString("  answered " + r.Answer.ID.String()) // and quoted just below
 	case last: // and quoted at length where the work stopped
 		b.WriteString("  answered " + r.Answer.ID.String() + ": " + inert.Text(text.Excerpt(r.Answer.Text, min(room, 100))))

@@ -42,7 +42,8 @@ func classifyEnglish(w wording) (Kind, Stance) {
 		if k, s := order(clause, leads); k != 0 && (kind == 0 || k < kind) {
 			kind, stance = k, s
 		}
-		ordered = ordered || clause.without(lasting).starts(verbs+"|lets|we use|we will|you should|you must|i want|only")
+		ordered = ordered || clause.without(lasting).starts(verbs+"|lets|we use|we will|you should|you must|i want|only") ||
+			w.bare().starts("whenever you|every time you|each time you") && !clause.has("you") && imperative(clause) && !clause.starts("there|my|its|things|everything|something")
 	}
 	if kind != Rule && (ordered || kind != 0) && (w.has(lasting) || recurs(w)) {
 		if kind = Rule; stance == Neutral {
@@ -78,7 +79,10 @@ func recurs(w wording) bool {
 // order reads one clause. Weak cues count only in a clause that leads.
 func order(c wording, leads bool) (Kind, Stance) {
 	c = c.without(lasting)
-	c = c.without("make sure to|make sure you|make sure that you|be sure to|i want you to|i need you to|id like you to|try to|lets")
+	c = c.without("make sure to|make sure you|make sure that you|be sure to|i want you to|i need you to|id like you to|try to")
+	if !c.starts("lets not") {
+		c = c.without("lets")
+	}
 	if rest, ok := c.cut("always|never|dont ever|do not ever|only ever"); ok {
 		if rest.starts(verbs) || leads && imperative(rest) {
 			return Rule, stanceOf(c)
@@ -112,7 +116,7 @@ func order(c wording, leads bool) (Kind, Stance) {
 }
 
 func constraint(c wording) (Kind, Stance) {
-	if rest, ok := c.cut("dont|do not|you must not|you mustnt|you should not|you shouldnt|you may not|you are not allowed to|youre not allowed to"); ok {
+	if rest, ok := c.cut("dont|do not|lets not|you must not|you mustnt|you should not|you shouldnt|you may not|you are not allowed to|youre not allowed to"); ok {
 		if imperative(rest) && !rest.starts("know|think|worry|understand|see|care|bother|mind|get|remember|like|need|have|hesitate|be afraid|panic") && specific(rest.rest()) {
 			return Constraint, Against
 		}
@@ -131,6 +135,7 @@ func constraint(c wording) (Kind, Stance) {
 	if rest, ok := c.cut("only"); ok && (rest.starts(verbs) || rest.has("for") && rest.has("tests")) ||
 		c.starts("use only|i only want|i would only want|we only want|you must|stick to|stick with") && specific(c.rest().rest()) ||
 		c.starts("use") && c.has("not|instead of|rather than|for all|for every|everywhere|for everything") && specific(c.rest()) ||
+		c.starts("keep each|keep every") ||
 		c.starts("keep") && c.has("short|small|concise|brief|under|below|minimal|compatible|compatibility|unchanged|stable|atomic") && specific(c.rest()) ||
 		c.has("messages must|messages should|commits must|commits should|must stay|must remain") {
 		return Constraint, For
@@ -172,10 +177,11 @@ func bansThings(w wording) bool {
 
 func retractsEnglish(w wording) (Stance, bool) {
 	switch {
-	case w.has(justOnce):
+	case w.has(justOnce + "|for now|for the moment"):
 	case w.starts("forget|ignore|disregard|drop|scrap|scratch|never mind|nevermind|cancel|lift|remove") &&
 		w.has("what i said|what i told you|i said|my earlier|my previous|my instruction|my rule|that rule|the rule about|instruction about|that instruction|that restriction"),
-		w.starts("forget|disregard|scratch that") && !w.starts("forget to"),
+		w.starts("forget|disregard") && w.has("rule|instruction|constraint|restriction|requirement|always|never|dont"),
+		w.starts("scratch that|forget that") && w.words() == 2,
 		w.has("no longer applies|no longer apply|doesnt apply anymore|does not apply anymore|is lifted|i take back|i take that back"):
 		return Neutral, true
 	case w.has("you can now|you may now|now you can|now you may|is fine now|are fine now|is ok now|are ok now|now allowed|allowed now|no longer off limits"),

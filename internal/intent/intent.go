@@ -84,6 +84,9 @@ func Classify(sentence string) Statement {
 	if len(sentence) > maxSentence {
 		return s
 	}
+	if strings.HasPrefix(sentence, "/") { // a slash command, before its arguments
+		_, sentence, _ = strings.Cut(sentence, " ")
+	}
 	w := normalize(sentence)
 	if l := languageOf(sentence); l != nil {
 		s.Kind, s.Stance = l.classify(w)

@@ -88,8 +88,13 @@ func cutMarker(line string) (body string, item bool) {
 	return line, false
 }
 
-// listLength returns the length of the list that s begins with.
+// listLength returns the length of the list or short block of code that s begins with.
 func listLength(s string) (n int) {
+	if code, ok := strings.CutPrefix(strings.TrimLeft(s, "\n"), "```"); ok {
+		if end := strings.Index(code[:min(len(code), maxSentence)], "```"); end >= 0 {
+			return len(s) - len(code) + end + len("```")
+		}
+	}
 	at := 0
 	for line := range strings.Lines(s) {
 		at += len(line)

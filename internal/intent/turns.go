@@ -112,8 +112,11 @@ func Announces(reply string) bool {
 		w.opens("我来|让我|我先|开始|正在") || w.closes("始めます|していきます|着手します|시작하겠습니다|시작합니다")
 }
 
-// Substance returns a reply without the exclamations and courtesies that open it.
+// Substance returns a reply without the musings, exclamations and courtesies that open it.
 func Substance(reply string) string {
+	if _, after, ok := strings.Cut(reply, "</thinking>"); ok && strings.HasPrefix(reply, "<thinking>") && strings.TrimSpace(after) != "" {
+		reply = after
+	}
 	for {
 		reply = strings.TrimSpace(reply)
 		end := sentenceEnd(text.Head(reply, 48))
@@ -142,7 +145,7 @@ func Conclusion(reply string) (sentence string, ok bool) {
 		return "", false
 	}
 	for sentence := range Sentences(reply) {
-		if len(sentence) >= 40 && wording(sentence).holds(cues) && !wording(sentence).closes(":|：|?|**") && !normalize(sentence).has("if|whether|let me|maybe") {
+		if len(sentence) >= 40 && wording(sentence).holds(cues) && !wording(sentence).closes(":|：|?|**") && !normalize(sentence).has("if|whether|let me|maybe|i think|actually|probably|might") {
 			return sentence, true
 		}
 	}

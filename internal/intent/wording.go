@@ -154,8 +154,10 @@ func (w wording) clauses() iter.Seq2[wording, bool] {
 			if !yield(rest[:end], leads) {
 				return
 			}
+			// In "they hang and never return", the subject carries on.
+			describes := rest.starts("the|it|they|this|these|those|that|my|our|there|i|we|both|some")
 			for _, joint := range [...]string{" and ", " but "} {
-				if i := strings.Index(string(rest[:end]), joint); i >= 0 {
+				if i := strings.Index(string(rest[:end]), joint); i >= 0 && (!describes || rest[i+len(joint)-1:].starts("please|dont|do not")) {
 					end = i + 1
 				}
 			}

@@ -46,8 +46,9 @@ func keyword(before, after string) int {
 
 // Signature returns what n declares in s: the head of a function without its
 // keyword, or the members of a record as Name{a, b}. It returns "" for anything
-// else, and for a head that does not end on its line.
-func Signature(s string, n Name) string {
+// else, and for a head that does not end on its line. Members are read only if
+// s is whole, unlike the output of a search, which skips lines.
+func Signature(s string, n Name, whole bool) string {
 	if n.Marks&Declared == 0 {
 		return ""
 	}
@@ -56,14 +57,17 @@ func Signature(s string, n Name) string {
 		return ""
 	}
 	if n.Marks&Called == 0 {
+		if !whole || strings.Contains(s[max(0, from-maxLength/2):from], "@@") { // the head of a hunk, whose lines come from further on
+			return ""
+		}
 		return record(n.Text, window(s, n.At, maxRecord))
 	}
 	if !strings.HasSuffix(s[:n.At], ") ") {
 		from = n.At
 	}
-	head, _, whole := strings.Cut(strings.TrimPrefix(window(s, from, maxSignature), "func "), "\n")
+	head, _, ended := strings.Cut(strings.TrimPrefix(window(s, from, maxSignature), "func "), "\n")
 	head = strings.TrimRight(head, " \t\r")
-	if !whole || !strings.HasSuffix(head, "{") && !strings.HasSuffix(head, ":") || strings.Count(head, "(") != strings.Count(head, ")") {
+	if !ended || !strings.HasSuffix(head, "{") && !strings.HasSuffix(head, ":") || strings.Count(head, "(") != strings.Count(head, ")") {
 		return ""
 	}
 	if head = strings.TrimRight(head, "{: "); strings.HasSuffix(head, "<") {

@@ -19,6 +19,7 @@ const (
 	Member                     // it follows a dot
 	InPath                     // it follows a slash
 	Key                        // a colon follows
+	Field                      // it is the key of a JSON object
 )
 
 // A Name is one occurrence of a name.
@@ -35,17 +36,16 @@ const (
 )
 
 // In yields the names in s, which may be the text of a JSON value: escapes then
-// separate words, and keys are passed over.
+// separate words.
 func In(s string) iter.Seq[Name] {
 	return func(yield func(Name) bool) {
-		encoded := isEncoded(s)
 		for at := nextJoint(s, 1); at < len(s); {
 			from, to, marks := around(s, at)
 			if from > 0 && s[from-1] == '\\' && from < to && strings.IndexByte("nrt", s[from]) >= 0 {
 				from++
 			}
 			name := s[from:to]
-			if len(name) >= minLength && len(name) <= maxLength && from < at && !(encoded && strings.HasPrefix(s[to:], `":`)) && pronounceable(name) {
+			if len(name) >= minLength && len(name) <= maxLength && from < at && pronounceable(name) {
 				if !yield(Name{name, marks | surroundings(s[:from], s[to:]), from}) {
 					return
 				}
@@ -185,6 +185,10 @@ func surroundings(before, after string) (marks Marks) {
 			marks = Called
 		case ':':
 			marks = Key
+		case '"':
+			if strings.HasPrefix(after, `":`) {
+				marks = Field
+			}
 		}
 	}
 	if before != "" {

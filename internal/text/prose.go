@@ -65,18 +65,17 @@ func appendLine(b *strings.Builder, line, joint string) {
 	b.WriteString(line)
 }
 
-// unlink reduces each Markdown link to a local file to its label.
+// unlink reduces each Markdown link to its label.
 func unlink(s string) string {
+	var b strings.Builder
 	for {
-		middle := strings.Index(s, "](/")
-		if middle < 0 {
-			return s
+		before, after, _ := strings.Cut(s, "](")
+		open, end := strings.LastIndexByte(before, '['), strings.IndexByte(after, ')')
+		if open < 0 || end < 0 || !strings.HasPrefix(after, "/") && !strings.HasPrefix(after, "http") {
+			return b.String() + s
 		}
-		open, end := strings.LastIndexByte(s[:middle], '['), strings.IndexByte(s[middle:], ')')
-		if open < 0 || end < 0 {
-			return s
-		}
-		s = s[:open] + s[open+1:middle] + s[middle+end+1:]
+		b.WriteString(before[:open] + before[open+1:])
+		s = after[end+1:]
 	}
 }
 

@@ -1,12 +1,10 @@
 package transcript
 
-// Tokens that providers add around content, and the price of an image, which
-// they scale down to about a megapixel whatever its size in bytes.
+// Tokens that providers add around content.
 const (
 	messageTokens = 4
 	callTokens    = 40
 	resultTokens  = 24
-	imageTokens   = 1600
 )
 
 // Bytes of JSON around a message and a part in a request.
@@ -27,13 +25,13 @@ func Estimate(m Message) int {
 		case KindResult, KindShell:
 			n += resultTokens + EstimateText(p.Args) + EstimateText(p.Text)
 		case KindImage:
-			n += imageTokens
+			n += imageTokens(p.Data)
 		case KindReasoning:
 			// A provider counts the reasoning that it decrypts, of which the
 			// text may be a mere summary.
 			n += max(EstimateText(p.Text), len(p.Opaque)/6)
 		case KindOpaque:
-			n += EstimateText(p.Text) + (len(p.Opaque)+len(p.Data))/4
+			n += EstimateText(p.Text) + opaqueTokens(p.Opaque) + len(p.Data)/4
 		default:
 			n += EstimateText(p.Text)
 		}

@@ -19,6 +19,7 @@ import (
 // must not change afterwards.
 func Read(data []byte) (*transcript.File, error) {
 	r := reader{Builder: record.New("claude", data), seen: map[string]bool{}, tools: map[string]string{}}
+	r.order.add = r.add
 	r.Lines(r.entry.scan, r.use)
 	return r.Finish()
 }
@@ -29,6 +30,7 @@ type reader struct {
 	seen     map[string]bool   // entry ids, which a resumed session may repeat
 	tools    map[string]string // names by call id
 	queue    queue
+	order    order
 	subagent bool   // the file is a subagent's own
 	reply    string // the provider's id of the last reply
 	command  string // a user's shell command whose output is to come
@@ -60,7 +62,7 @@ func (r *reader) use() {
 	}
 	if e.kind == "assistant" {
 		for _, prompt := range r.queue.flush() {
-			r.AddUser(prompt, divide)
+			r.order.put(piece{Message: prompt})
 		}
 		r.addReply(m)
 	} else {
@@ -86,7 +88,7 @@ func (r *reader) addReply(m transcript.Message) {
 			r.tools[p.CallID] = p.Tool
 		}
 	}
-	r.Add(m)
+	r.order.put(piece{m, e.reply})
 }
 
 func (r *reader) addUser(m transcript.Message) {
@@ -106,15 +108,27 @@ func (r *reader) addUser(m transcript.Message) {
 	var said []string
 	for i := range m.Parts {
 		if p := &m.Parts[i]; p.Kind == transcript.KindResult {
-			p.Tool = r.tools[p.CallID]
 			if strings.HasPrefix(p.Text, "Command running in background") {
 				p.Outcome = transcript.OutcomeUnknown
 			}
-			said = append(said, e.saidIn(p))
+			said = append(said, e.saidIn(p, r.tools[p.CallID]))
 		}
 	}
 	for _, text := range said {
 		m.Parts = append(m.Parts, transcript.Part{Kind: transcript.KindText, Text: text})
+	}
+	r.order.put(piece{Message: m})
+}
+
+func (r *reader) add(m transcript.Message) {
+	if m.Role == transcript.RoleAssistant {
+		r.Add(m)
+		return
+	}
+	for i := range m.Parts {
+		if p := &m.Parts[i]; p.Kind == transcript.KindResult {
+			p.Tool = r.tools[p.CallID]
+		}
 	}
 	r.AddUser(m, divide)
 }

@@ -49,19 +49,19 @@ func local(command string) bool {
 
 // saidIn returns the words of the user that a result carries: the reason for
 // refusing a call, or the answers to the model's questions.
-func (e *entry) saidIn(result *transcript.Part) string {
+func (e *entry) saidIn(result *transcript.Part, tool string) string {
 	const refusal = "The user doesn't want to proceed with this tool use."
 	if result.Outcome == transcript.OutcomeFailed {
 		// A tool could print the same words, but for its failure the host would
 		// lead with an exit code. Only an MCP server's error passes as it is.
-		if !strings.HasPrefix(result.Text, refusal) || strings.HasPrefix(result.Tool, "mcp__") {
+		if !strings.HasPrefix(result.Text, refusal) || strings.HasPrefix(tool, "mcp__") {
 			return ""
 		}
 		_, said, _ := strings.Cut(result.Text, "the user said:")
 		said, _, _ = strings.Cut(said, "\n\nNote: The user's next message")
 		return strings.TrimSpace(said)
 	}
-	if result.Tool != "AskUserQuestion" {
+	if tool != "AskUserQuestion" {
 		return ""
 	}
 	// The questions are the model's words, and stay in the call and the result.

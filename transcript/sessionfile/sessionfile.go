@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -90,8 +91,12 @@ func read(r io.Reader, size int64) (*transcript.File, error) {
 		return nil, err
 	}
 	file, err := reader(data)
-	if err == nil && file.Format == "openai" && len(file.Messages) == 0 {
+	if err == nil && file.Format == "openai" && !slices.ContainsFunc(file.Messages, authored) {
 		return nil, ErrFormat // JSON of the right shape, with something else in it
 	}
 	return file, err
+}
+
+func authored(m transcript.Message) bool {
+	return m.Origin == transcript.OriginAuthor && len(m.Parts) > 0
 }

@@ -23,10 +23,15 @@ func (c *call) read(path string) (*transcript.File, error) {
 	return file, nil
 }
 
-// readBranch returns the active branch of the file that is the command's argument.
+// readBranch chooses the compactor, and returns the active branch of the file
+// that is the command's argument.
 func (c *call) readBranch() ([]transcript.Message, error) {
+	c.compactorFlags()
 	args, err := c.parse(1, 1)
 	if err != nil {
+		return nil, err
+	}
+	if err := c.chooseCompactor(); err != nil {
 		return nil, err
 	}
 	file, err := c.read(args[0])
@@ -55,9 +60,7 @@ func runCompact(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	for _, fault := range summary.Story.Faults {
-		fmt.Fprintf(c.stderr, "recap compact: %s\n", fault)
-	}
+	c.reportStory(summary.Story)
 	_, err = fmt.Fprintln(c.out, summary.Text)
 	return err
 }

@@ -18,13 +18,16 @@ const noteRunes = 400
 
 // A passage is what one message says.
 type passage struct {
-	id   transcript.ID   // 0 for the last story
-	role transcript.Role // roleSummary if it stands for earlier messages
+	id   transcript.ID // 0 for the last story
+	role transcript.Role
 	text string
 }
 
-// roleSummary labels text that another compactor wrote. It has no authority.
-const roleSummary transcript.Role = "summary"
+// Labels of notes that have no one author, and so no authority.
+const (
+	roleSummary transcript.Role = "summary" // from text that another compactor wrote
+	roleMixed   transcript.Role = "mixed"   // the user's words, blended with others'
+)
 
 // passages returns what people and the assistant said, and earlier summaries.
 func (c Compactor) passages(req compact.Request) []passage {

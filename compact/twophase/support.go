@@ -57,7 +57,24 @@ func (s sources) support(c claim) (passage, bool) {
 	if best < 0 || reverses(c.text, s.passages[best].text) {
 		return passage{}, false
 	}
-	return s.passages[best], true
+	p := s.passages[best]
+	if p.role == transcript.RoleUser && s.borrows(claimed, best) {
+		p.role = roleMixed
+	}
+	return p, true
+}
+
+// borrows reports whether a claim has words that are not in the user's passage i
+// but in another author's. One may be chance.
+func (s sources) borrows(claimed wordSet, i int) bool {
+	foreign := maps.Clone(claimed)
+	maps.DeleteFunc(foreign, func(word string, _ struct{}) bool { _, own := s.words[i][word]; return own })
+	for j, p := range s.passages {
+		if p.role != transcript.RoleUser && foreign.shared(s.words[j]) > 1 {
+			return true
+		}
+	}
+	return false
 }
 
 // hold reports whether each value stands in passage i, or in another that is
@@ -112,14 +129,15 @@ func spaced(r rune) bool {
 }
 
 // within returns the percentage of w that other holds.
-func (w wordSet) within(other wordSet) int {
-	shared := 0
+func (w wordSet) within(other wordSet) int { return 100 * w.shared(other) / max(1, len(w)) }
+
+func (w wordSet) shared(other wordSet) (n int) {
 	for word := range w {
 		if _, ok := other[word]; ok {
-			shared++
+			n++
 		}
 	}
-	return 100 * shared / max(1, len(w))
+	return n
 }
 
 // sameWords reports whether two notes differ only in order and punctuation.

@@ -87,6 +87,8 @@ var minRoom = compact.Weight{Tokens: 200, Bytes: 1000}
 
 func (d *draft) tooLarge() error {
 	switch {
+	case !d.fixedFits() && d.meter.measure(d.v, d.v.Lead).Tokens == 0:
+		return d.meter.tooLarge(d.v, "conversation, which cannot be made shorter")
 	case !d.fixedFits():
 		return d.meter.tooLarge(d.v, "")
 	case !d.out.Decision.Compact:

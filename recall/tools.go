@@ -69,12 +69,6 @@ func (t toolbox) page() int {
 	return min(max(t.pageBytes(), minPageBytes), PageBytes)
 }
 
-type pageArgs struct {
-	Scope  Scope `json:"scope"`
-	Limit  int   `json:"limit"`
-	Offset int   `json:"offset"`
-}
-
 // An empty result proves little, which a model has to be told.
 const noHits = "Nothing found, though it may have been said in other words. Try those, or a wider scope."
 
@@ -83,7 +77,9 @@ type recallArgs struct {
 	Concepts [][]string `json:"concepts"`
 	Match    string     `json:"match"`
 	Exclude  []string   `json:"exclude"`
-	pageArgs
+	Scope    Scope      `json:"scope"`
+	Limit    int        `json:"limit"`
+	Offset   int        `json:"offset"`
 }
 
 func (t toolbox) recall(ctx context.Context, args recallArgs) (string, error) {
@@ -106,7 +102,9 @@ func (t toolbox) recall(ctx context.Context, args recallArgs) (string, error) {
 
 type grepArgs struct {
 	Pattern string `json:"pattern"`
-	pageArgs
+	Scope   Scope  `json:"scope"`
+	Limit   int    `json:"limit"`
+	Offset  int    `json:"offset"`
 }
 
 func (t toolbox) grep(ctx context.Context, args grepArgs) (string, error) {
@@ -146,8 +144,10 @@ func (t toolbox) expand(ctx context.Context, args expandArgs) (string, error) {
 }
 
 type summariesArgs struct {
-	Query string `json:"query"`
-	pageArgs
+	Query  string `json:"query"`
+	Scope  Scope  `json:"scope"`
+	Limit  int    `json:"limit"`
+	Offset int    `json:"offset"`
 }
 
 func (t toolbox) summaries(ctx context.Context, args summariesArgs) (string, error) {

@@ -24,6 +24,8 @@ const (
 	maxBlocks  = 1 << 16
 )
 
+func blocksFor(size int) int { return min(size/blockBytes+1, maxBlocks) }
+
 // blockOf grows with the term, so that the blocks in order hold the terms in order.
 func blockOf(term terms.Hash, blocks int) int { return int(uint64(term) >> 16 * uint64(blocks) >> 32) }
 

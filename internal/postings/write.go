@@ -35,7 +35,7 @@ func (x *Index) Append(tx store.Tx, b Batch) error {
 		x.segments = slices.Clip(x.segments[:len(x.segments)-1])
 	}
 	s := segment{first: x.Through() + 1, last: last, docs: b.docs, size: b.size()}
-	s.blocks = min(s.size/blockBytes+1, maxBlocks)
+	s.blocks = blocksFor(s.size)
 	x.segments = append(x.segments, s)
 	if err := x.save(tx); err != nil {
 		return err
@@ -143,6 +143,9 @@ func (x *Index) Sum(tx store.Tx) (sum Sum, err error) {
 		b, err := x.read(tx, s)
 		if err != nil {
 			return sum, err
+		}
+		if b.size() != s.size || s.blocks != blocksFor(s.size) {
+			return sum, ErrCorrupt
 		}
 		if err := sum.Add(b); err != nil {
 			return sum, err

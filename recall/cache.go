@@ -21,7 +21,8 @@ type cache struct {
 	size    int
 }
 
-// table returns the table of exactly the messages in the index.
+// table returns the table of exactly the messages in the index, whose
+// filters it loads.
 func (c *cache) table(tx store.Tx, num int, index *postings.Index) (table, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -32,6 +33,10 @@ func (c *cache) table(tx store.Tx, num int, index *postings.Index) (table, error
 		t = table{}
 	}
 	had := len(t.passages)
+	if err := index.LoadFilters(tx, t.filters); err != nil {
+		return t, err
+	}
+	t.filters = *index
 	if err := index.Notes(tx, len(t.messages), t.extend); err != nil {
 		return t, err
 	}

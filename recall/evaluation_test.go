@@ -3,13 +3,13 @@ package recall_test
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -99,7 +99,7 @@ func knownItems(path string, ms []transcript.Message) []item {
 		random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 		all = append(all, items[:min(len(items), itemsPerKind)]...)
 	}
-	return append(all, paraphrases(filepath.Base(path))...)
+	return append(all, paraphrases(filepath.Base(path), ms)...)
 }
 
 // rare makes an item of each query that at most three messages give.
@@ -165,10 +165,16 @@ func replies(ms []transcript.Message, random *rand.Rand) (items []item) {
 	return items
 }
 
-func paraphrases(file string) (items []item) {
+// paraphrases are requests in other words. Each names its request by a checksum.
+func paraphrases(file string, ms []transcript.Message) (items []item) {
+	requests := map[string][]transcript.ID{}
+	for _, m := range ms {
+		sum := fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(strings.TrimSpace(m.Text()))))
+		requests[sum] = append(requests[sum], m.ID)
+	}
 	for line := range strings.Lines(string(must(os.ReadFile("testdata/paraphrases.tsv")))) {
-		if fields := strings.Split(strings.TrimSpace(line), "\t"); fields[0] == file {
-			items = append(items, item{"requests", fields[2], []transcript.ID{transcript.ID(must(strconv.Atoi(fields[1])))}})
+		if fields := strings.Split(strings.TrimSpace(line), "\t"); fields[0] == file && requests[fields[1]] != nil {
+			items = append(items, item{"requests", fields[2], requests[fields[1]]})
 		}
 	}
 	return items

@@ -147,7 +147,7 @@ func TestAFirstSearchReadsAFewRows(t *testing.T) {
 	if counting.reads != 0 {
 		t.Errorf("opening read %d rows", counting.reads)
 	}
-	if wantIDs(t, "zebra", f.find("zebra"), 501); counting.reads > 3 {
+	if wantIDs(t, "zebra", f.find("zebra"), 501); counting.reads > 4 {
 		t.Errorf("one term read %d rows", counting.reads)
 	}
 }

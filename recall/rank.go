@@ -44,10 +44,13 @@ type scored struct {
 
 // better orders by score and then by recency.
 func better(a, b scored) int {
-	if a.score != b.score {
-		return cmp.Compare(b.score, a.score)
+	switch {
+	case a.score > b.score:
+		return -1
+	case a.score < b.score:
+		return 1
 	}
-	return cmp.Compare(b.passage, a.passage)
+	return int(b.passage) - int(a.passage)
 }
 
 // newRanking scores the passages. The caller must release the ranking.
@@ -123,7 +126,7 @@ func (r *ranking) next() []scored {
 	if len(seeds) == 0 {
 		return nil
 	}
-	floor := seeds[len(seeds)-1].score
+	floor := seeds[0].score
 	r.tier *= 4
 
 	tier := r.withNeighbours(seeds)
@@ -143,26 +146,56 @@ func (r *ranking) next() []scored {
 	return kept
 }
 
-// best takes the n best passages that remain and may be shown.
+// best takes the n best passages that remain and may be shown, the worst first.
 func (r *ranking) best(n int) []scored {
-	top, floor := make([]scored, 0, min(2*n, len(r.scores))), float32(0)
-	trim := func() {
-		slices.SortFunc(top, better)
-		top = top[:min(n, len(top))]
-	}
-	for i, score := range slices.Backward(r.scores) {
-		if score > floor && r.eligible(uint32(i)) {
-			if top = append(top, scored{uint32(i), score}); len(top) == 2*n {
-				trim()
-				floor = top[n-1].score
+	top, floor := make(heap, 0, min(3*n, len(r.scores))), float32(0)
+	for i := len(r.scores); ; {
+		if i = lastAbove(r.scores[:i], floor); i < 0 {
+			break
+		}
+		if r.eligible(uint32(i)) {
+			if top.offer(scored{uint32(i), r.scores[i]}, n); len(top) == n {
+				floor = top[0].score
 			}
 		}
 	}
-	trim()
 	for _, c := range top {
 		r.scores[c.passage] = -1
 	}
 	return top
+}
+
+func lastAbove(scores []float32, floor float32) int {
+	i := len(scores) - 1
+	for i >= 0 && scores[i] <= floor {
+		i--
+	}
+	return i
+}
+
+// A heap has its worst passage first.
+type heap []scored
+
+// offer adds a passage, in place of the worst if there are n already.
+func (h *heap) offer(c scored, n int) {
+	i := 0
+	if len(*h) < n {
+		*h = append(*h, c)
+		for i = len(*h) - 1; i > 0 && better(c, (*h)[(i-1)/2]) > 0; i = (i - 1) / 2 {
+			(*h)[i] = (*h)[(i-1)/2]
+		}
+	} else {
+		for child := 1; child < n; i, child = child, 2*child+1 {
+			if child+1 < n && better((*h)[child+1], (*h)[child]) > 0 {
+				child++
+			}
+			if better((*h)[child], c) < 0 {
+				break
+			}
+			(*h)[i] = (*h)[child]
+		}
+	}
+	(*h)[i] = c
 }
 
 func (r *ranking) eligible(passage uint32) bool {

@@ -79,13 +79,20 @@ func (h *History) readReach(tx store.Tx, s store.Session) (r reach, _ error) {
 // shownAs returns the message whose content the given one holds: itself, or the
 // target of an edit. It returns zero for content that may not be shown.
 func (r *reach) shownAs(id transcript.ID, isEdit bool) transcript.ID {
-	if _, amended := r.branch.Edits[id]; amended || r.branchOnly && !r.branch.Contains(id) {
+	if r.holder(id) != id || r.branchOnly && !r.onBranch(id) {
 		return 0
 	}
 	if isEdit {
 		return r.targets[id]
 	}
 	return id
+}
+
+func (r *reach) onBranch(id transcript.ID) bool {
+	if ids := r.branch.IDs; int(id) <= len(ids) && ids[id-1] == id {
+		return true // nothing has branched before it
+	}
+	return r.branch.Contains(id)
 }
 
 // holder returns the message that holds the content of the given one now, or

@@ -54,6 +54,16 @@ func nextEntry(block []byte) (e entry, rest []byte, err error) {
 	return e, block[size:], nil
 }
 
+// findList returns a term's list, or nil if the block lacks it.
+func findList(block []byte, term terms.Hash) (_ []byte, err error) {
+	for e := (entry{}); err == nil && len(block) > 0 && e.term <= term; {
+		if e, block, err = nextEntry(block); e.term == term {
+			return e.list, err
+		}
+	}
+	return nil, err
+}
+
 func appendPosting(list []byte, distance uint32, count byte) []byte {
 	if count == 1 {
 		return binary.AppendUvarint(list, uint64(distance)<<1)
@@ -81,7 +91,7 @@ func decode(into []Posting, list []byte, base uint32, docs int) ([]Posting, erro
 		doc += v >> 1
 		into = append(into, Posting{base + uint32(doc), float32(count)})
 	}
-	if doc >= uint64(docs) {
+	if len(list) > 0 && doc >= uint64(docs) {
 		return nil, ErrCorrupt
 	}
 	return into, nil

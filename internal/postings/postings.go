@@ -20,6 +20,7 @@ import (
 //
 //	owner               the list of segments
 //	owner first         a segment's notes; first is its first item
+//	owner first 0       its filter
 //	owner first block   a block of terms; block is two bytes
 const Bucket = "postings"
 
@@ -43,6 +44,7 @@ type segment struct {
 	docs        int
 	blocks      int
 	size        int // in bytes, without the notes
+	filter      filter
 }
 
 // Open reads an owner's list of segments, which is empty for a new owner.
@@ -113,24 +115,18 @@ func (x *Index) Notes(tx store.Tx, after int, fn func(first int, notes []byte) e
 // Lookup appends a term's postings in ascending order, with documents counted
 // from base.
 func (x *Index) Lookup(tx store.Tx, term terms.Hash, base uint32, into []Posting) ([]Posting, error) {
-	key := make([]byte, 0, 16)
 	for _, s := range x.segments {
-		block, err := tx.Get(Bucket, x.blockKey(key, s, blockOf(term, s.blocks)))
-		if err != nil {
-			return nil, err
-		}
-		for len(block) > 0 {
-			var e entry
-			if e, block, err = nextEntry(block); err != nil {
+		if s.filter.mayHave(term) {
+			block, err := tx.Get(Bucket, x.blockKey(make([]byte, 0, 16), s, blockOf(term, s.blocks)))
+			if err != nil {
 				return nil, err
 			}
-			if e.term == term {
-				if into, err = decode(into, e.list, base, s.docs); err != nil {
-					return nil, err
-				}
+			list, err := findList(block, term)
+			if err != nil {
+				return nil, err
 			}
-			if e.term >= term {
-				break
+			if into, err = decode(into, list, base, s.docs); err != nil {
+				return nil, err
 			}
 		}
 		base += uint32(s.docs)

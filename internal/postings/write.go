@@ -47,6 +47,9 @@ func (x *Index) write(tx store.Tx, s segment, b Batch) error {
 	if err := tx.Put(Bucket, x.segmentKey(nil, s), b.notes); err != nil {
 		return err
 	}
+	if err := tx.Put(Bucket, x.filterKey(s), newFilter(b.entries)); err != nil {
+		return err
+	}
 	var key, block []byte
 	for i, e := range b.entries {
 		block = appendEntry(block, e)
@@ -68,9 +71,10 @@ func (x *Index) read(tx store.Tx, s segment) (Batch, error) {
 	prefix := x.segmentKey(nil, s)
 	var blocks []byte
 	err := tx.Scan(Bucket, prefix, after(prefix), func(key, value []byte) bool {
-		if len(key) == len(prefix) {
+		switch len(key) - len(prefix) {
+		case 0:
 			b.notes = bytes.Clone(value)
-		} else {
+		case 2:
 			blocks = append(blocks, value...)
 		}
 		return true
@@ -144,7 +148,11 @@ func (x *Index) Sum(tx store.Tx) (sum Sum, err error) {
 		if err != nil {
 			return sum, err
 		}
-		if b.size() != s.size || s.blocks != blocksFor(s.size) {
+		stored, err := tx.Get(Bucket, x.filterKey(s))
+		if err != nil {
+			return sum, err
+		}
+		if !bytes.Equal(stored, newFilter(b.entries)) || b.size() != s.size || s.blocks != blocksFor(s.size) {
 			return sum, ErrCorrupt
 		}
 		if err := sum.Add(b); err != nil {

@@ -1,6 +1,9 @@
 package terms
 
-import "strings"
+import (
+	"hash/maphash"
+	"math/bits"
+)
 
 // A Hash stands for a term. It has 48 bits, so the odds that a term collides
 // with one of a million others are four in a billion.
@@ -21,28 +24,31 @@ type Vocabulary struct {
 	// Hashes has the hash of each term by its number.
 	Hashes []Hash
 
-	numbers map[Hash]uint32
-	words   map[string]span
+	seed    maphash.Seed
+	words   table // by a word's 64-bit hash: its only term, or where its terms are in lists
+	numbers table // by a term's hash
 	lists   []uint32
 	pieces  []string
 }
 
-type span struct{ from, to uint32 }
-
 // Len returns the number of words remembered.
-func (v *Vocabulary) Len() int { return len(v.words) }
+func (v *Vocabulary) Len() int { return v.words.used }
 
 // Append appends the numbers of the terms of a word and of all its pieces.
 func (v *Vocabulary) Append(numbers []uint32, word string) []uint32 {
-	if known, ok := v.words[word]; ok {
-		if known.to-known.from == 1 {
-			return append(numbers, v.lists[known.from])
+	if v.words.slots == nil {
+		v.seed = maphash.MakeSeed()
+		v.words.grow()
+		v.numbers.grow()
+	}
+	key := maphash.String(v.seed, word) | 1
+	if known := v.words.find(key); known.key != 0 {
+		if known.count == 1 {
+			return append(numbers, known.value)
 		}
-		return append(numbers, v.lists[known.from:known.to]...)
+		return append(numbers, v.lists[known.value:][:known.count]...)
 	}
-	if v.words == nil {
-		v.words, v.numbers = map[string]span{}, map[Hash]uint32{}
-	}
+
 	first, outer := len(numbers), len(v.pieces)
 	term, pieces := Split(word, v.pieces)
 	v.pieces = pieces
@@ -52,21 +58,64 @@ func (v *Vocabulary) Append(numbers []uint32, word string) []uint32 {
 	for i := outer; i < len(pieces); i++ {
 		numbers = v.Append(numbers, v.pieces[i])
 	}
+	clear(v.pieces[outer:]) // or they would keep the text alive
 	v.pieces = v.pieces[:outer]
-	if len(word) <= maxName {
-		from := uint32(len(v.lists))
-		v.lists = append(v.lists, numbers[first:]...)
-		v.words[strings.Clone(word)] = span{from, uint32(len(v.lists))}
+	switch own := numbers[first:]; {
+	case len(own) == 1:
+		v.words.add(slot{key, own[0], 1})
+	case len(word) <= maxName:
+		v.words.add(slot{key, uint32(len(v.lists)), uint32(len(own))})
+		v.lists = append(v.lists, own...)
 	}
 	return numbers
 }
 
 func (v *Vocabulary) number(h Hash) uint32 {
-	n, ok := v.numbers[h]
-	if !ok {
-		n = uint32(len(v.Hashes))
-		v.numbers[h] = n
-		v.Hashes = append(v.Hashes, h)
+	key := uint64(h)<<16 | 1
+	if known := v.numbers.find(key); known.key != 0 {
+		return known.value
 	}
-	return n
+	v.numbers.add(slot{key: key, value: uint32(len(v.Hashes))})
+	v.Hashes = append(v.Hashes, h)
+	return uint32(len(v.Hashes) - 1)
+}
+
+// A table maps keys that are already hashes, and never zero. It is asked for
+// every word of every message, and takes half the time of a Go map.
+type table struct {
+	slots []slot
+	shift int
+	used  int
+}
+
+type slot struct {
+	key          uint64
+	value, count uint32
+}
+
+// find returns the key's slot, or the empty one where it belongs.
+func (t *table) find(key uint64) *slot {
+	for i := int(key >> (t.shift & 63)); ; i = (i + 1) & (len(t.slots) - 1) {
+		if s := &t.slots[i]; s.key == key || s.key == 0 {
+			return s
+		}
+	}
+}
+
+func (t *table) add(s slot) {
+	*t.find(s.key) = s
+	if t.used++; t.used > len(t.slots)*5/8 {
+		t.grow()
+	}
+}
+
+func (t *table) grow() {
+	old := t.slots
+	t.slots = make([]slot, max(256, 2*len(old)))
+	t.shift = 64 - bits.TrailingZeros(uint(len(t.slots)))
+	for _, s := range old {
+		if s.key != 0 {
+			*t.find(s.key) = s
+		}
+	}
 }

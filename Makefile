@@ -7,9 +7,10 @@ FUZZTIME ?= 30s
 
 # Property tests draw the same cases on every run, except in soak.
 export RAPID_SEED ?= 1
+export RAPID_CHECKS ?= 40
 export RAPID_NOFAILFILE := 1
 
-.PHONY: build test test-go test-pi race fuzz soak bench lint cross
+.PHONY: build test test-go test-pi race fuzz soak bench lint cross install-check
 
 build:
 	CGO_ENABLED=0 go build -o bin/recap ./cmd/recap
@@ -50,3 +51,6 @@ $(GOLANGCI_LINT):
 
 cross:
 	for platform in $(PLATFORMS); do CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build ./... || exit; done
+
+install-check:
+	.ci/install

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { filler, World } from "./harness.ts";
 
-const RUNS = 5;
-const TURNS = 30;
+const RUNS = 3;
+const TURNS = 20;
 
 const source = process.argv[2] ?? join(process.env.RECAP_SESSIONS ?? "", "pi/pi-mono-1.jsonl");
 const median = (values: number[] = []) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
@@ -24,6 +24,7 @@ async function measure(withRecap: boolean): Promise<Record<string, number[]>> {
     [JSON.stringify({ ...JSON.parse(header), cwd: world.project }), ...lines].join("\n"),
   );
   world.load = ["-ne", "-e", join(import.meta.dirname, "timed.ts")];
+  world.provider.strict = false; // real sessions have calls that were never answered
   if (!withRecap) world.env.WITHOUT_RECAP = "1";
 
   const pi = world.start("--session", file);
@@ -37,7 +38,6 @@ async function measure(withRecap: boolean): Promise<Record<string, number[]>> {
   for (let turn = 0; turn < TURNS; turn++)
     await pi.say(`How did we handle bash output truncation ${turn}?`, { text: filler("reason", 20) });
   const after = JSON.parse(await pi.command(`/timings ${source}`));
-  world.provider.refused.length = 0; // the recorded history is not ours to judge
   await close();
   return { ...before, "prompt after": after.before_agent_start, "turn after": after.turn_end };
 }

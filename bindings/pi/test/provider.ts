@@ -81,11 +81,12 @@ export class Provider {
   /** Replies to the agent. When they run out it is told "Done." */
   readonly script: Step[] = [];
   summarize: (request: Request) => Reply = () => ({ text: "A summary that a model wrote." });
+  strict = true;
   #calls = 0;
 
   readonly #server = createServer(async (incoming, response) => {
     const request = (await json(incoming)) as Request;
-    const problem = flaw(request.messages);
+    const problem = this.strict && flaw(request.messages);
     if (problem) this.refused.push(problem);
     (request.tools ? this.requests : this.summaries).push(request);
     const step: Step = problem

@@ -58,7 +58,7 @@ func (s *Session) Compact(ctx context.Context, options CompactOptions) (Outcome,
 		return Outcome{}, err
 	}
 	d.out.Decision = d.decision(true)
-	o := order{reason: options.Reason, focus: options.Focus, summary: options.Summary, strict: true, through: options.Through, halve: true, ownCut: options.Through != 0}
+	o := order{reason: options.Reason, focus: options.Focus, summary: options.Summary, byUser: true, through: options.Through, halve: true, ownCut: options.Through != 0}
 	if o.reason == "" {
 		o.reason = compact.ReasonManual
 	}

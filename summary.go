@@ -45,7 +45,7 @@ type order struct {
 	compactor compact.Compactor // nil if no model may be called
 	focus     string
 	summary   string // to use in place of the compactor's text
-	strict    bool   // fail if that summary cannot be used
+	byUser    bool   // that summary is trusted, and it is an error if it cannot be used
 
 	ownCut  bool // through is given, and not left to the policy
 	through transcript.ID
@@ -70,7 +70,11 @@ func (o order) summarize(ctx context.Context, req compact.Request) (compact.Summ
 		return summary, err
 	}
 	if o.summary != "" {
-		if summary, err := attempt("supplied summary", compact.Verbatim(o.summary)); err == nil || o.strict {
+		supplied := compact.Authored
+		if o.byUser {
+			supplied = compact.Verbatim
+		}
+		if summary, err := attempt("supplied summary", supplied(o.summary)); err == nil || o.byUser {
 			return summary, err
 		}
 		req.Focus += "\n" + o.summary // it still says what matters

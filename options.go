@@ -8,6 +8,7 @@ import (
 	"github.com/recap/recap/checkpoint"
 	"github.com/recap/recap/compact"
 	"github.com/recap/recap/compact/distill"
+	"github.com/recap/recap/embed"
 	"github.com/recap/recap/store"
 )
 
@@ -31,6 +32,11 @@ type Options struct {
 	// Tools says which of the host's tools read, write or run a shell, beyond
 	// those that recap knows.
 	Tools checkpoint.Tools
+
+	// Embedder lets searches find messages by their meaning. It gets only redacted
+	// text, and its vectors are made in the background and stored. The default is
+	// [embed.Trigram], which needs neither.
+	Embedder embed.Embedder
 
 	Recall   RecallOptions
 	Semantic SemanticOptions

@@ -30,7 +30,7 @@ func (e *Engine) openRecall() (feature, error) {
 	o := e.options.Recall
 	h := recall.New(e.store, e.archive, recall.Options{
 		Lite: o.Lite, Hints: o.Hints, SnippetWidth: o.SnippetWidth, Trace: o.Trace,
-		Logger: e.options.Logger, Now: e.options.Now,
+		Logger: e.options.Logger, Now: e.options.Now, Refine: e.refine,
 	})
 	e.recall = recallState{h}
 	return feature{

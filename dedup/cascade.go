@@ -6,7 +6,6 @@ import (
 
 	"github.com/recap/recap/embed"
 	"github.com/recap/recap/internal/redact"
-	"github.com/recap/recap/transcript"
 )
 
 // An Outcome is what became of two messages that look alike.
@@ -55,11 +54,7 @@ func New(embedder embed.Embedder, options Options) (*Cascade, error) {
 //
 // Messages of different roles, or with images, never repeat each other. In calls
 // and their results only white space and terminal colours are overlooked.
-func (c *Cascade) Compare(ctx context.Context, a, b transcript.Message) (Verdict, error) {
-	return c.compare(ctx, read(a), read(b))
-}
-
-func (c *Cascade) compare(ctx context.Context, a, b *reading) (Verdict, error) {
+func (c *Cascade) Compare(ctx context.Context, a, b *Text) (Verdict, error) {
 	var closest Verdict
 	if a.kind != b.kind || a.kind == "" {
 		return closest, nil
@@ -80,7 +75,7 @@ func (c *Cascade) compare(ctx context.Context, a, b *reading) (Verdict, error) {
 	return closest, nil
 }
 
-func (c *Cascade) try(ctx context.Context, tier Tier, a, b *reading) (Verdict, error) {
+func (c *Cascade) try(ctx context.Context, tier Tier, a, b *Text) (Verdict, error) {
 	v := Verdict{Outcome: Folded, Tier: tier, Score: 1}
 	if c.options.mode(tier) == MarkOnly {
 		v.Outcome = Marked

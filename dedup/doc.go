@@ -12,7 +12,7 @@
 // negation, name or order, in any language, keeps two messages apart however
 // high they score. Of two that are folded, the later is shown.
 //
-// An [Index] finds what a new message repeats at a cost that does not grow, and
-// a [Folder] folds search results. A [Journal] applies them to an archive,
-// records each decision, and demotes a tier whose folds are reported as wrong.
+// An [Index] finds what a new message repeats at a cost that does not grow,
+// [Cascade.Sweep] is the offline pass, and a [Monitor] demotes a tier whose folds
+// are reported as wrong. The Engine applies them all to its archive.
 package dedup

@@ -11,12 +11,12 @@ import (
 // maxSimilar bounds the LSH candidates that are read for one message.
 const maxSimilar = 3
 
-// A fingerprint is the keys under which a message is found: the normalised hash
+// A Fingerprint is the keys under which a message is found: the normalised hash
 // of L0, the hash that L2's candidates share, and the LSH bands of L1.
-type fingerprint [2 + bands]uint32
+type Fingerprint [2 + bands]uint32
 
-func (r *reading) fingerprint() (f fingerprint) {
-	f[0], f[1] = uint32(r.hash(L0)), uint32(mix(r.hash(L2)))
+func (r *Text) fingerprint() (f Fingerprint) {
+	f[0], f[1] = uint32(r.hash(L0)), uint32(mix(r.gistHash()))
 	sketch := sketch(r.text)
 	keys := sketch.bandKeys(hashText(0, r.kind))
 	copy(f[2:], keys[:])
@@ -33,41 +33,49 @@ type Index struct {
 // NewIndex returns an empty index.
 func (c *Cascade) NewIndex() *Index { return &Index{cascade: c, latest: map[uint32]int32{}} }
 
-// Add compares m with the few earlier messages that share a fingerprint with it,
-// which it gets from load, and remembers it under m.ID. It returns the message
-// that m repeats, or else the closest [Distinct] one, or else zero.
-func (x *Index) Add(ctx context.Context, m transcript.Message, load func(transcript.ID) (transcript.Message, error)) (transcript.ID, Verdict, error) {
-	r := read(m)
-	if r.kind == "" {
-		return 0, Verdict{}, nil
-	}
-	return x.add(ctx, m.ID, r, r.fingerprint(), load)
+// A Loader returns the earlier message with the given id.
+type Loader func(transcript.ID) (transcript.Message, error)
+
+// A Pair is the verdict on two messages of one session.
+type Pair struct {
+	Earlier, Later transcript.ID
+	Verdict
 }
 
-func (x *Index) add(ctx context.Context, id transcript.ID, r *reading, f fingerprint, load func(transcript.ID) (transcript.Message, error)) (transcript.ID, Verdict, error) {
-	var match transcript.ID
-	var closest Verdict
+// Add compares m with the few earlier messages that share a key with it, and
+// remembers it under m.ID. It returns the pair of m and the message that it
+// repeats, or else the closest [Distinct] one; Earlier is zero if there is none.
+func (x *Index) Add(ctx context.Context, m transcript.Message, load Loader) (Pair, Fingerprint, error) {
+	r, closest := Read(m), Pair{Later: m.ID}
+	if r.kind == "" {
+		return closest, Fingerprint{}, nil
+	}
+	f := r.fingerprint()
 	for _, candidate := range x.candidates(f) {
 		earlier, err := load(candidate)
 		if err != nil {
-			return 0, Verdict{}, err
+			return Pair{}, f, err
 		}
-		v, err := x.cascade.compare(ctx, read(earlier), r)
+		v, err := x.cascade.Compare(ctx, Read(earlier), r)
 		if err != nil {
-			return 0, Verdict{}, err
+			return Pair{}, f, err
 		}
 		if v.Repeat() || v.Score > closest.Score {
-			match, closest = candidate, v
+			closest.Earlier, closest.Verdict = candidate, v
 		}
 		if v.Repeat() {
 			break
 		}
 	}
-	x.remember(id, f)
-	return match, closest, nil
+	x.Restore(m.ID, f)
+	return closest, f, nil
 }
 
-func (x *Index) remember(id transcript.ID, f fingerprint) {
+// Restore remembers a message by the fingerprint that Add once returned for it.
+func (x *Index) Restore(id transcript.ID, f Fingerprint) {
+	if f == (Fingerprint{}) {
+		return
+	}
 	for _, key := range f {
 		x.latest[key] = int32(id)
 	}
@@ -75,7 +83,7 @@ func (x *Index) remember(id transcript.ID, f fingerprint) {
 
 // candidates returns the messages with one of f's hashes, and then those that
 // share the most bands.
-func (x *Index) candidates(f fingerprint) []transcript.ID {
+func (x *Index) candidates(f Fingerprint) []transcript.ID {
 	type vote struct {
 		id     transcript.ID
 		weight int

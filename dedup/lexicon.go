@@ -17,6 +17,23 @@ func isNegation(word string) bool {
 	return strings.HasSuffix(word, "n't")
 }
 
+func isPadding(word string) bool {
+	switch word {
+	case "please", "kindly", "really", "actually", "basically", "simply", "just", "very":
+		return true
+	}
+	return false
+}
+
+// isOpener reports whether a word says nothing when it stands before a comma.
+func isOpener(word string) bool {
+	switch word {
+	case "ok", "OK", "okay", "alright", "so", "well", "hey", "hi", "great", "sure", "thanks":
+		return true
+	}
+	return false
+}
+
 func isModal(word string) bool { return word == "can" || word == "could" || word == "would" }
 
 func isNamingWord(word string) bool {

@@ -14,7 +14,7 @@ const (
 	L0       Tier = "L0"
 	L1       Tier = "L1"
 	L2       Tier = "L2"
-	SemDeDup Tier = "sweep" // see [Journal.Sweep]
+	SemDeDup Tier = "sweep" // see [Cascade.Sweep]
 )
 
 // A Mode says what a tier does with a repeat.

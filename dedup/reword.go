@@ -3,6 +3,8 @@ package dedup
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // lower returns a plain word without the capital that its place may explain, and
@@ -17,36 +19,17 @@ func lower(tokens []token, i int) string {
 	return tokens[i].text
 }
 
+// uncapitalize lowers a word whose only capital is its first letter.
 func uncapitalize(word string) string {
-	if lowered := strings.ToLower(word); len(lowered) == len(word) {
-		for i := range word {
-			if i > 0 && word[i:] != lowered[i:] {
-				return word
-			}
-			if i > 0 {
-				break
-			}
-		}
-		return lowered
+	if _, first := utf8.DecodeRuneInString(word); strings.ContainsFunc(word[first:], unicode.IsUpper) {
+		return word
 	}
-	return word
-}
-
-// speaksOfWords reports whether a text may be about names or wording, where one
-// synonym can be the correction of another.
-func speaksOfWords(tokens []token) bool {
-	for i := range tokens {
-		if isNamingWord(lower(tokens, i)) {
-			return true
-		}
-	}
-	return false
+	return strings.ToLower(word)
 }
 
 // simplify returns prose without its pauses and fillers, with contractions
-// spelled out and each synonym replaced by the first of its group. If exact is
-// set, fillers and synonyms stay.
-func simplify(tokens []token, exact bool) []token {
+// spelled out and each synonym replaced by the first of its group.
+func simplify(tokens []token) []token {
 	simple := make([]token, 0, len(tokens)+len(tokens)/8)
 	var asking, spaced bool
 	for i := 0; i < len(tokens); i++ {
@@ -64,7 +47,7 @@ func simplify(tokens []token, exact bool) []token {
 		case asking && t.text == "?":
 			asking = false
 			continue
-		case !negated && isPause(tokens, i), isArticle(tokens, i) && !exact, !negated && !exact && isFiller(tokens, i):
+		case !negated && isPause(tokens, i), isArticle(tokens, i), !negated && isFiller(tokens, i):
 			spaced = spaced || t.spaced
 			continue
 		}
@@ -73,12 +56,27 @@ func simplify(tokens []token, exact bool) []token {
 			t.text = first
 			simple = append(simple, t)
 			t = token{text: second, indent: -1, spaced: true, word: true, plain: true}
-		} else if synonym, ok := synonyms()[word]; ok && !exact {
-			t.text = synonym
 		}
 		simple = append(simple, t)
 	}
+	for i := range simple {
+		if first, ok := synonyms()[lower(simple, i)]; ok && !nearNaming(simple, i) {
+			simple[i].text = first
+		}
+	}
 	return simple
+}
+
+// nearNaming reports whether a word may be spoken of as a name, in which case its
+// synonym can be its correction.
+func nearNaming(tokens []token, i int) bool {
+	const reach = 5
+	for j := i - reach; j <= i+reach; j++ {
+		if isNamingWord(lower(tokens, j)) {
+			return true
+		}
+	}
+	return false
 }
 
 func isArticle(tokens []token, i int) bool {
@@ -92,13 +90,11 @@ func isArticle(tokens []token, i int) bool {
 }
 
 func isFiller(tokens []token, i int) bool {
-	switch lower(tokens, i) {
-	case "please", "kindly", "really", "actually", "basically", "simply", "just", "very":
-		return len(tokens) > 1
-	case "ok", "OK", "okay", "alright", "so", "well", "hey", "hi", "great", "sure", "thanks":
+	word := lower(tokens, i)
+	if isOpener(word) {
 		return tokens[i].initial && (i+1 < len(tokens) && isPause(tokens, i+1) || i > 0 && i+1 == len(tokens))
 	}
-	return false
+	return isPadding(word) && len(tokens) > 1
 }
 
 // ungrammar removes from simplified prose, in place, the words that only choose

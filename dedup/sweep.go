@@ -2,11 +2,12 @@ package dedup
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
 
 	"github.com/recap/recap/embed"
 	"github.com/recap/recap/internal/vectors"
-	"github.com/recap/recap/store"
 	"github.com/recap/recap/transcript"
 )
 
@@ -16,87 +17,62 @@ const (
 	maxAlignments = 64
 )
 
-// Sweep is the offline pass, after SemDeDup (Abbas et al., 2023). It clusters a
-// session's messages by the vectors that vectorOf gives, or nil, and looks at
-// each close pair in a cluster. It folds the earlier message if the later holds
-// all of it, and records the others as [Distinct]. It returns the number of new
-// folds, which is zero when it is run again.
-func (j *Journal) Sweep(ctx context.Context, session int, vectorOf func(transcript.ID) []float32) (folds int, _ error) {
-	report, err := j.Report(ctx, session)
-	if err != nil {
-		return 0, err
-	}
-	// Leaving out only the cascade's repeats gives the same clusters each time.
-	repeated := map[transcript.ID]bool{}
-	for _, d := range report.Decisions {
-		if d.Repeat() && d.Tier != SemDeDup && d.Earlier.Session == d.Later.Session {
-			repeated[d.Earlier.ID] = true
-		}
-	}
-	var ids []transcript.ID
-	var points [][]float32
-	for id := transcript.ID(1); int(id) <= report.Messages; id++ {
-		if v := vectorOf(id); v != nil && !repeated[id] {
-			ids, points = append(ids, id), append(points, v)
-		}
+// Sweep is the offline pass, after SemDeDup (Abbas et al., 2023). It clusters
+// messages by their vectors, given in the order of their ids, and looks at the
+// close pairs in each cluster. It folds the earlier message if the later holds
+// all of it, and reports the others as [Distinct]. It is deterministic.
+func (c *Cascade) Sweep(ctx context.Context, ids []transcript.ID, points [][]float32, load Loader) (pairs []Pair, _ error) {
+	if len(ids) != len(points) {
+		return nil, fmt.Errorf("dedup: %d vectors for %d messages", len(points), len(ids))
 	}
 	for _, cluster := range vectors.Cluster(points, int(math.Sqrt(float64(len(points)))/4)) {
-		var made []Decision
-		err := j.store.View(ctx, func(tx store.Tx) (err error) {
-			made, err = j.sweepCluster(ctx, tx, session, vectors.Pick(ids, cluster), vectors.Pick(points, cluster))
-			return err
-		})
-		if err == nil && len(made) > 0 {
-			err = j.store.Update(ctx, func(tx store.Tx) error {
-				n, err := j.record(tx, made)
-				folds += n
-				return err
-			})
-		}
-		if err != nil {
-			return 0, err
-		}
-	}
-	return folds, nil
-}
-
-func (j *Journal) sweepCluster(ctx context.Context, tx store.Tx, session int, ids []transcript.ID, points [][]float32) (made []Decision, _ error) {
-	for a := range ids {
-		var earlier *reading
-		var found Decision
-		for b, pairs := a+1, 0; b < len(ids) && pairs < maxSweepPairs && !found.Repeat(); b++ {
-			cosine := min(1, float64(embed.Cosine(points[a], points[b])))
-			if cosine < j.cascade.options.SweepCosine {
-				continue
-			}
-			d := Decision{Earlier: Ref{session, ids[a]}, Later: Ref{session, ids[b]}, Verdict: Verdict{Folded, SemDeDup, cosine, ""}}
-			later, err := j.read(tx, d.Later)
-			if pairs++; err == nil && earlier == nil {
-				earlier, err = j.read(tx, d.Earlier)
-			}
-			if err != nil {
+		ids, points := vectors.Pick(ids, cluster), vectors.Pick(points, cluster)
+		for i := range ids {
+			pair, err := c.sweepFirst(ids[i:], points[i:], load)
+			if err := errors.Join(err, ctx.Err()); err != nil {
 				return nil, err
 			}
-			if earlier.kind != later.kind || earlier.kind == "" {
-				continue
+			if pair.Outcome != "" {
+				pairs = append(pairs, pair)
 			}
-			if !holds(later.tokens(L0), earlier.tokens(L0)) {
-				if d.Difference = differ(earlier.tokens(L2), later.tokens(L2)); d.Difference != "" {
-					d.Outcome = Distinct
-				}
-			}
-			if d.Repeat() || found.Outcome == "" {
-				found = d
-			}
-		}
-		if found.Outcome != "" {
-			made = append(made, found)
-		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
 		}
 	}
-	return made, nil
+	return pairs, nil
+}
+
+// sweepFirst pairs the first message with one that holds it, or else with the first that is close.
+func (c *Cascade) sweepFirst(ids []transcript.ID, points [][]float32, load Loader) (found Pair, _ error) {
+	var earlier *Text
+	for i, tries := 1, 0; i < len(ids) && tries < maxSweepPairs && !found.Repeat(); i++ {
+		cosine := min(1, float64(embed.Cosine(points[0], points[i])))
+		if cosine < c.options.SweepCosine {
+			continue
+		}
+		if tries++; earlier == nil {
+			m, err := load(ids[0])
+			if err != nil {
+				return Pair{}, err
+			}
+			earlier = Read(m)
+		}
+		m, err := load(ids[i])
+		if err != nil {
+			return Pair{}, err
+		}
+		later, v := Read(m), Verdict{Outcome: Folded, Tier: SemDeDup, Score: cosine}
+		if earlier.kind != later.kind || earlier.kind == "" {
+			continue
+		}
+		if !holds(later.tokens(L0), earlier.tokens(L0)) {
+			if v.Difference = differ(earlier.tokens(L2), later.tokens(L2)); v.Difference != "" {
+				v.Outcome = Distinct
+			}
+		}
+		if v.Repeat() || found.Outcome == "" {
+			found = Pair{ids[0], ids[i], v}
+		}
+	}
+	return found, nil
 }
 
 // holds reports whether part is a run of whole lines or sentences of whole.
@@ -112,13 +88,4 @@ func holds(whole, part []token) bool {
 		}
 	}
 	return false
-}
-
-func (j *Journal) read(tx store.Tx, ref Ref) (*reading, error) {
-	info, err := j.archive.SessionByNum(tx, ref.Session)
-	if err != nil {
-		return nil, err
-	}
-	m, err := j.archive.Message(tx, info, ref.ID)
-	return read(m), err
 }

@@ -91,7 +91,8 @@ func readProse(tokens []token) []token {
 	for i := range tokens {
 		t := &tokens[i]
 		t.plain = t.word && !t.quoted && standsAlone(tokens, i)
-		t.initial = t.plain && (i == 0 || t.indent >= 0 || t.text == "I" || isOneOf(tokens[i-1].text, ".!?:-#"))
+		t.initial = t.plain && (i == 0 || t.indent >= 0 || t.text == "I" || isOneOf(tokens[i-1].text, ".!?:-#") ||
+			i > 1 && tokens[i-1].text == "," && isOpener(lower(tokens, i-2)))
 	}
 	if n := len(tokens); n > 1 && isPause(tokens, n-1) {
 		return tokens[:n-1]

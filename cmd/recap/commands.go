@@ -13,6 +13,10 @@ func commands() []command {
 		{"show", "SESSION[#ID[-ID]]", "Print archived messages", runShow},
 		{"search", "QUERY...", "Find the messages that best match some words; - reads one query a line", runSearch},
 		{"grep", "PATTERN", "Find the messages that have a line matching a regular expression", runGrep},
+		{"related", "SESSION QUERY...", "Print what earlier summaries say about a query", runRelated},
+		{"topics", "", "Print the tree of topics over the summaries", runTopics},
+		{"dedup", "SESSION", "Report which of a session's messages repeat others", runDedup},
+		{"embed", "", "Embed all messages with the configured server, and drop other models' vectors", runEmbed},
 
 		{"serve", "", "Serve the pi extension over standard input and output", runServe},
 		{"delete", "SESSION...", "Delete sessions for good, with all that was derived from them", runDelete},

@@ -118,6 +118,7 @@ func runImport(ctx context.Context, c *call) error {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		fmt.Fprintln(c.out, key.ID)
+		c.embedImported(ctx, key)
 	}
 	if failed > 0 {
 		return fmt.Errorf("%d of %d files could not be read", failed, len(paths))

@@ -2,12 +2,13 @@ package vectors
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"sync"
 )
 
-// shortlist is how many vectors, the nearest by signature, a search scores.
-const shortlist = 800
+// shortlistSize is about how many vectors, the nearest by signature, a search scores.
+const shortlistSize = 700
 
 // A Match is an id and the greatest cosine that one of its vectors has with a query.
 type Match struct {
@@ -66,55 +67,66 @@ func (q *Query) Best(x *Index, id int) float32 {
 	return best
 }
 
-var distancePool = sync.Pool{New: func() any { return new([]uint16) }}
-
 // Search returns about the k best ids of all the indexes, best first. It counts
 // differing signature bits, which every processor does quickly, and scores only
-// a shortlist. Indexes of another width have no matches.
+// the nearest. Indexes of another width have no matches.
 func (q *Query) Search(indexes []*Index, k int) []Match {
-	pooled := distancePool.Get().(*[]uint16)
-	defer distancePool.Put(pooled)
+	list := shortlists.Get().(*shortlist)
+	defer shortlists.Put(list)
+	*list = shortlist{size: max(shortlistSize, 4*k), radius: signatureBits, entries: list.entries[:0]}
 
-	target, distances := sign(q.vector), (*pooled)[:0]
-	var histogram [signatureBits + 1]int
-	for _, x := range indexes {
-		if x.width == len(q.vector) {
-			distances = slices.Grow(distances, x.Len())[:len(distances)+x.Len()]
-			measure(distances[len(distances)-x.Len():], &histogram, x.signatures, target)
+	target := sign(q.vector)
+	for i, x := range indexes {
+		for row := 0; row < x.Len() && x.width == len(q.vector); row++ {
+			skipped, distance := firstWithin(x.signatures[row:], &target, list.radius)
+			if row += skipped; row < x.Len() {
+				list.add(entry{int32(i), int32(row), int32(distance)})
+			}
 		}
-	}
-	*pooled = distances
-
-	// All vectors nearer than the radius are on the shortlist, and some at it.
-	size := max(shortlist, 4*k)
-	radius, room := 0, size
-	for ; radius < signatureBits && histogram[radius] < room; radius++ {
-		room -= histogram[radius]
 	}
 	best := top{k: k}
-	for i, x := range indexes {
-		if x.width != len(q.vector) {
-			continue
+	for _, e := range list.entries {
+		if x := indexes[e.index]; int(e.distance) <= list.radius+1 {
+			best.offer(Match{int(e.index), x.ids[e.row], q.cosine(x, int(e.row))})
 		}
-		for row, d := range distances[:x.Len()] {
-			if int(d) > radius || int(d) == radius && room == 0 {
-				continue
-			}
-			if int(d) == radius {
-				room--
-			}
-			best.offer(Match{i, x.ids[row], q.cosine(x, row)})
-		}
-		distances = distances[x.Len():]
 	}
 	return best.matches
 }
 
-func measure(distances []uint16, histogram *[signatureBits + 1]int, signatures []signature, target signature) {
-	for i := range distances {
-		d := signatures[i].distance(&target)
-		distances[i] = uint16(d)
-		histogram[d]++
+// firstWithin is the inner loop of a search. It returns the place and distance of
+// the first signature within the radius, or the number of signatures.
+func firstWithin(signatures []signature, target *signature, radius int) (int, int) {
+	t0, t1, t2, t3, t4, t5, t6, t7 := target[0], target[1], target[2], target[3], target[4], target[5], target[6], target[7]
+	for i := range signatures {
+		s := &signatures[i]
+		distance := bits.OnesCount64(s[0]^t0) + bits.OnesCount64(s[1]^t1) + bits.OnesCount64(s[2]^t2) + bits.OnesCount64(s[3]^t3) +
+			bits.OnesCount64(s[4]^t4) + bits.OnesCount64(s[5]^t5) + bits.OnesCount64(s[6]^t6) + bits.OnesCount64(s[7]^t7)
+		if distance <= radius {
+			return i, distance
+		}
+	}
+	return len(signatures), 0
+}
+
+// A shortlist collects the rows that are nearest by signature. Its radius
+// shrinks as it fills, so that most rows are passed over at once. In the end it
+// consists of the entries that are at most one beyond the radius.
+type shortlist struct {
+	size, radius int
+	within       int // entries within the radius, always fewer than size
+	histogram    [signatureBits + 1]int32
+	entries      []entry
+}
+
+type entry struct{ index, row, distance int32 }
+
+var shortlists = sync.Pool{New: func() any { return new(shortlist) }}
+
+func (l *shortlist) add(e entry) {
+	l.entries = append(l.entries, e)
+	l.histogram[e.distance]++
+	for l.within++; l.within >= l.size; l.radius-- {
+		l.within -= int(l.histogram[l.radius])
 	}
 }
 

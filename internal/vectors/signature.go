@@ -51,10 +51,3 @@ func hadamard(v []float32) {
 		}
 	}
 }
-
-func (s *signature) distance(t *signature) int {
-	return bits.OnesCount64(s[0]^t[0]) + bits.OnesCount64(s[1]^t[1]) +
-		bits.OnesCount64(s[2]^t[2]) + bits.OnesCount64(s[3]^t[3]) +
-		bits.OnesCount64(s[4]^t[4]) + bits.OnesCount64(s[5]^t[5]) +
-		bits.OnesCount64(s[6]^t[6]) + bits.OnesCount64(s[7]^t[7])
-}

@@ -1,4 +1,6 @@
-package dedup
+// Package repeats applies package dedup to an archive: it folds search results,
+// stores fingerprints and decisions, and takes reports of false positives.
+package repeats
 
 import (
 	"context"
@@ -7,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/recap/recap/dedup"
 	"github.com/recap/recap/internal/bucket"
 	"github.com/recap/recap/store"
 	"github.com/recap/recap/transcript"
@@ -14,44 +17,30 @@ import (
 
 // None of the buckets holds text.
 const (
-	printsBucket bucket.Bucket = "dedup.prints" // session, last id → fingerprints
-	withinBucket bucket.Bucket = "dedup.within" // earlier Ref, later Ref → Verdict
-	acrossBucket bucket.Bucket = "dedup.across" // the same, for Refs of two sessions
-	keptBucket   bucket.Bucket = "dedup.kept"   // Ref of a message that is never folded
-	healthBucket bucket.Bucket = "dedup.health" // one row: see health
+	printsBucket  bucket.Bucket = "dedup.prints"  // session, last id → fingerprints
+	withinBucket  bucket.Bucket = "dedup.within"  // earlier Ref, later Ref → Verdict
+	acrossBucket  bucket.Bucket = "dedup.across"  // the same, for Refs of two sessions
+	keptBucket    bucket.Bucket = "dedup.kept"    // Ref of a message that is never folded
+	monitorBucket bucket.Bucket = "dedup.monitor" // one row, the Monitor
 )
 
-// A Ref names an archived message.
-type Ref struct {
-	Session int           `json:"session"` // see [store.Session.Num]
-	ID      transcript.ID `json:"id"`
-}
+func ref(session, id int) dedup.Ref { return dedup.Ref{Session: session, ID: transcript.ID(id)} }
 
-func (r Ref) key() bucket.Key { return bucket.Key{r.Session, int(r.ID)} }
+func keyOf(r dedup.Ref) bucket.Key { return bucket.Key{r.Session, int(r.ID)} }
 
-// A Decision is the recorded verdict on two messages.
-type Decision struct {
-	Earlier Ref `json:"earlier"`
-	Later   Ref `json:"later"`
-	Verdict
-
-	// Reported says that one of the two was reported as no repeat, so that they
-	// are not folded whatever the verdict.
-	Reported bool `json:"reported,omitempty"`
-}
-
-func (d *Decision) place() (bucket.Bucket, bucket.Key) {
-	key := append(d.Earlier.key(), d.Later.key()...)
+func placeOf(d dedup.Decision) (bucket.Bucket, bucket.Key) {
+	key := append(keyOf(d.Earlier), keyOf(d.Later)...)
 	if d.Earlier.Session != d.Later.Session {
 		return acrossBucket, key
 	}
 	return withinBucket, key
 }
 
-// A Journal applies a [Cascade] to an archive and keeps its decisions. It is
+// A Journal applies a cascade to an archive and keeps its decisions. It is
 // safe for concurrent use, also by several processes.
 type Journal struct {
-	cascade *Cascade
+	Cascade *dedup.Cascade
+
 	store   store.Store
 	archive *store.Archive
 
@@ -62,17 +51,19 @@ type Journal struct {
 }
 
 // NewJournal returns the journal that lives in the store beside the archive.
-func NewJournal(c *Cascade, s store.Store, archive *store.Archive) *Journal {
-	return &Journal{cascade: c, store: s, archive: archive}
+// Its L2 uses trigrams, since it runs in searches and must not wait for a server.
+func NewJournal(o dedup.Options, s store.Store, archive *store.Archive) (*Journal, error) {
+	c, err := dedup.New(nil, o)
+	return &Journal{Cascade: c, store: s, archive: archive, memo: memo{off: o.Canary > 0}}, err
 }
 
 // decisions visits the decisions of a bucket whose keys begin with prefix.
-func decisions(tx store.Tx, b bucket.Bucket, prefix bucket.Key, visit func(Decision)) error {
+func decisions(tx store.Tx, b bucket.Bucket, prefix bucket.Key, visit func(dedup.Decision)) error {
 	return b.Each(tx, prefix, func(key bucket.Key, value []byte) error {
 		if len(key) != 4 {
 			return fmt.Errorf("%w: a key of bucket %s", store.ErrCorrupt, b)
 		}
-		d := Decision{Earlier: Ref{key[0], transcript.ID(key[1])}, Later: Ref{key[2], transcript.ID(key[3])}}
+		d := dedup.Decision{Earlier: ref(key[0], key[1]), Later: ref(key[2], key[3])}
 		err := b.Decode(value, &d.Verdict)
 		if err == nil {
 			visit(d)
@@ -83,21 +74,21 @@ func decisions(tx store.Tx, b bucket.Bucket, prefix bucket.Key, visit func(Decis
 
 // record stores the decisions that are new, and returns how many of them fold.
 // It passes over those whose sessions have been deleted meanwhile.
-func (j *Journal) record(tx store.Tx, made []Decision) (folds int, _ error) {
-	h, err := loadHealth(tx)
+func (j *Journal) record(tx store.Tx, made []dedup.Decision) (folds int, _ error) {
+	monitor, err := loadMonitor(tx)
 	if err != nil {
 		return 0, err
 	}
 	for _, d := range made {
-		b, key := d.place()
-		var old Verdict
+		b, key := placeOf(d)
+		var old dedup.Verdict
 		err := b.GetJSON(tx, key, &old)
-		for _, ref := range [...]Ref{d.Earlier, d.Later} {
+		for _, ref := range [...]dedup.Ref{d.Earlier, d.Later} {
 			if err == nil {
 				_, err = j.archive.SessionByNum(tx, ref.Session)
 			}
 		}
-		if d.Verdict = h.apply(d.Verdict); errors.Is(err, store.ErrNotFound) || !supersedes(d.Verdict, old) {
+		if d.Verdict = monitor.Apply(d.Verdict); errors.Is(err, store.ErrNotFound) || !supersedes(d.Verdict, old) {
 			continue
 		}
 		if err == nil {
@@ -106,32 +97,21 @@ func (j *Journal) record(tx store.Tx, made []Decision) (folds int, _ error) {
 		if err != nil {
 			return 0, err
 		}
-		if d.Outcome == Folded {
+		if d.Outcome == dedup.Folded {
 			folds++
-			h.tier(d.Tier).Folds++
+			monitor.Folded(d.Tier)
 		}
 	}
-	return folds, h.save(tx)
+	return folds, saveMonitor(tx, monitor)
 }
 
 // supersedes reports whether v is news beside the recorded verdict, if there is one.
-func supersedes(v, old Verdict) bool {
+func supersedes(v, old dedup.Verdict) bool {
 	return v.Outcome != old.Outcome && (v.Repeat() || old.Outcome == "")
 }
 
-// A Report describes the repeats in one session.
-type Report struct {
-	Messages  int          `json:"messages"`
-	Folded    int          `json:"folded"` // messages that are folded into a later one
-	Decisions []Decision   `json:"decisions"`
-	Tiers     []TierStatus `json:"tiers"` // of the whole store
-}
-
-// Rate returns the share of the messages that are folded.
-func (r Report) Rate() float64 { return float64(r.Folded) / float64(max(r.Messages, 1)) }
-
 // Report brings a session's decisions up to date and returns them.
-func (j *Journal) Report(ctx context.Context, session int) (r Report, _ error) {
+func (j *Journal) Report(ctx context.Context, session int) (r dedup.Report, _ error) {
 	if err := j.Backfill(ctx, session); err != nil {
 		return r, err
 	}
@@ -140,17 +120,17 @@ func (j *Journal) Report(ctx context.Context, session int) (r Report, _ error) {
 		if err != nil {
 			return err
 		}
-		h, err := loadHealth(tx)
+		monitor, err := loadMonitor(tx)
 		if err != nil {
 			return err
 		}
-		r = Report{Messages: int(info.Last), Tiers: h.status(j.cascade)}
+		r = dedup.Report{Messages: int(info.Last), Tiers: monitor.Status(j.Cascade)}
 		if r.Decisions, err = decisionsOf(tx, session); err != nil {
 			return err
 		}
 		folded := map[transcript.ID]bool{}
 		for _, d := range r.Decisions {
-			if d.Outcome == Folded && !d.Reported && d.Earlier.Session == session {
+			if d.Outcome == dedup.Folded && !d.Reported && d.Earlier.Session == session {
 				folded[d.Earlier.ID] = true
 			}
 		}
@@ -161,16 +141,16 @@ func (j *Journal) Report(ctx context.Context, session int) (r Report, _ error) {
 }
 
 // decisionsOf returns all the decisions that concern a session.
-func decisionsOf(tx store.Tx, session int) ([]Decision, error) {
-	kept := map[Ref]bool{}
+func decisionsOf(tx store.Tx, session int) ([]dedup.Decision, error) {
+	kept := map[dedup.Ref]bool{}
 	err := keptBucket.Each(tx, nil, func(key bucket.Key, _ []byte) error {
 		if len(key) == 2 {
-			kept[Ref{key[0], transcript.ID(key[1])}] = true
+			kept[ref(key[0], key[1])] = true
 		}
 		return nil
 	})
-	found := []Decision{}
-	collect := func(d Decision) {
+	found := []dedup.Decision{}
+	collect := func(d dedup.Decision) {
 		if d.Reported = kept[d.Earlier] || kept[d.Later]; d.Earlier.Session == session || d.Later.Session == session {
 			found = append(found, d)
 		}

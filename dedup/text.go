@@ -7,8 +7,9 @@ import (
 	"github.com/recap/recap/transcript"
 )
 
-// A reading is a message prepared for comparison. Its views are made on demand.
-type reading struct {
+// A Text is a message prepared for comparison. It does its work on demand and
+// keeps the results, so it is not safe for concurrent use.
+type Text struct {
 	text string
 	// kind is what two messages must share besides their text: who speaks, and how
 	// their calls ended. It is empty for a message that is never a repeat.
@@ -18,27 +19,29 @@ type reading struct {
 
 	views    [3][]token
 	shingled []uint64
+	gist     uint64
 }
 
-func read(m transcript.Message) *reading {
-	r := &reading{text: clean(transcript.Render(m)), kind: string(m.Role) + "/" + string(m.Origin)}
+// Read prepares a message.
+func Read(m transcript.Message) *Text {
+	r := &Text{text: clean(transcript.Render(m)), kind: string(m.Role) + "/" + string(m.Origin)}
 	for _, p := range m.Parts {
 		switch p.Kind {
 		case transcript.KindImage:
-			return &reading{}
+			return &Text{}
 		case transcript.KindCall, transcript.KindResult, transcript.KindShell:
 			r.literal = true
 			r.kind += "/" + string(p.Outcome)
 		}
 	}
 	if strings.TrimSpace(r.text) == "" || m.Role == transcript.RoleEdit {
-		return &reading{}
+		return &Text{}
 	}
 	return r
 }
 
 // tokens returns the text less what the tier overlooks.
-func (r *reading) tokens(tier Tier) []token {
+func (r *Text) tokens(tier Tier) []token {
 	if r.views[0] == nil {
 		r.views[0] = tokenize(make([]token, 0, len(r.text)/3+1), r.text)
 		if !r.literal {
@@ -49,7 +52,7 @@ func (r *reading) tokens(tier Tier) []token {
 		return r.views[0]
 	}
 	if r.views[1] == nil {
-		r.views[1] = simplify(r.views[0], speaksOfWords(r.views[0]))
+		r.views[1] = simplify(r.views[0])
 	}
 	if tier == L1 {
 		return r.views[1]
@@ -60,7 +63,7 @@ func (r *reading) tokens(tier Tier) []token {
 	return r.views[2]
 }
 
-func (r *reading) shingles() []uint64 {
+func (r *Text) shingles() []uint64 {
 	if r.shingled == nil {
 		r.shingled = shingleSet(r.text)
 	}
@@ -68,7 +71,7 @@ func (r *reading) shingles() []uint64 {
 }
 
 // hash is equal for texts that the tier could confirm as repeats.
-func (r *reading) hash(tier Tier) uint64 {
+func (r *Text) hash(tier Tier) uint64 {
 	h := hashText(0, r.kind)
 	for _, t := range r.tokens(tier) {
 		if !r.literal {

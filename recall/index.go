@@ -112,6 +112,15 @@ func (h *History) Verify(tx store.Tx) (problems []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	owners, err := postings.Owners(tx)
+	if err != nil {
+		return nil, err
+	}
+	for _, num := range owners {
+		if _, err := h.archive.SessionByNum(tx, num); errors.Is(err, store.ErrNotFound) {
+			problems = append(problems, fmt.Sprintf("the keyword index has words of deleted session number %d", num))
+		}
+	}
 	for _, s := range sessions {
 		if err := h.verify(tx, s); errors.Is(err, postings.ErrCorrupt) {
 			problems = append(problems, fmt.Sprintf("session %s: %v", s.ID, err))

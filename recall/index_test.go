@@ -161,7 +161,15 @@ func TestForgettingASessionLeavesNoRowOfIt(t *testing.T) {
 		doomed.add(invented(7)...)
 		doomed.catchUp()
 	}
-	doomed.update(func(tx store.Tx, s *store.Session) error { return f.Forget(tx, *s) })
+	var gone store.Session
+	doomed.update(func(tx store.Tx, s *store.Session) error {
+		gone = *s
+		return f.archive.Delete(tx, gone)
+	})
+	if len(f.problems()) != 1 {
+		t.Errorf("an index without its session: got problems %q", f.problems())
+	}
+	check(t, f.store.Update(t.Context(), func(tx store.Tx) error { return f.Forget(tx, gone) }))
 	if f.indexRows() != want {
 		t.Error("the index differs from before the session")
 	}

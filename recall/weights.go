@@ -17,6 +17,7 @@ const (
 	// How much of a neighbour's word counts for a passage.
 	neighbourShare = 0.4
 	answerShare    = 0.75 // from the question right before it
+	speechShare    = 0.8  // from further on or back in the same speech
 	siblingShare   = 0.3  // from elsewhere in its own message
 	toolShare      = 0.2  // from a call or its output
 	echoShare      = 0.4  // of that, if the passage has the word itself
@@ -64,6 +65,8 @@ func (r *ranking) weigh() {
 // share returns how much of a term's strength passes from one passage to another.
 func (r *ranking) share(from, to *passageInfo, next bool) (share float32) {
 	switch {
+	case from.message == to.message && from.kind.speech() && to.kind.speech():
+		return speechShare
 	case from.message == to.message:
 		return siblingShare
 	case !from.kind.speech():

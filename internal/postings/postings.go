@@ -134,6 +134,23 @@ func (x *Index) Lookup(tx store.Tx, term terms.Hash, base uint32, into []Posting
 	return into, nil
 }
 
+// Owners lists those who have rows, in no particular order.
+func Owners(tx store.Tx) (owners []int, _ error) {
+	for from, more := []byte(nil), true; more; {
+		more = false
+		err := tx.Scan(Bucket, from, nil, func(key, _ []byte) bool {
+			if owner, n := binary.Uvarint(key); n > 0 {
+				owners, from, more = append(owners, int(owner)), after(key[:n]), true
+			}
+			return !more
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return owners, nil
+}
+
 // Drop removes an owner's index.
 func Drop(tx store.Tx, owner int) error { return deletePrefix(tx, ownerKey(nil, owner)) }
 

@@ -2,9 +2,9 @@
 // caller asks for. Session files are mostly payload that nobody needs, and a
 // decoder built on reflection would spend a command's whole time budget on them.
 //
-// Structure is checked as strictly as by encoding/json. The inside of a string
-// is not, and a value of an unexpected type reads as zero: a record is worth
-// more than its flaws.
+// Structure is checked as strictly as by encoding/json. But a record is worth
+// more than its flaws: the inside of a string is not checked, Python's NaN and
+// Infinity pass, and a value of an unexpected type reads as zero.
 package jsonscan
 
 import (
@@ -199,6 +199,8 @@ func (s *Scanner) Skip() {
 		s.literal("false")
 	case 'n':
 		s.literal("null")
+	case 'N':
+		s.literal("NaN")
 	default:
 		s.number()
 	}
@@ -217,6 +219,10 @@ func (s *Scanner) literal(word string) {
 
 func (s *Scanner) number() {
 	s.accept('-', '-')
+	if s.pos < len(s.src) && s.src[s.pos] == 'I' {
+		s.literal("Infinity")
+		return
+	}
 	if !s.accept('0', '0') {
 		s.digits()
 	}

@@ -56,7 +56,7 @@ func FuzzScannerAgreesWithEncodingJSON(f *testing.F) {
 		}
 		var want any
 		switch wantErr := json.Unmarshal([]byte(text), &want); {
-		case errors.Is(err, jsonscan.ErrDepth) || !utf8.ValidString(text):
+		case errors.Is(err, jsonscan.ErrDepth) || !utf8.ValidString(text) || strings.Contains(text, "NaN") || strings.Contains(text, "Infinity"):
 		case wantErr == nil && (err != nil || !reflect.DeepEqual(got, want)):
 			t.Fatalf("got %#v, %v; want %#v", got, err, want)
 		case !json.Valid([]byte(text)) && err == nil && !strings.Contains(wantErr.Error(), "in string") && !strings.Contains(wantErr.Error(), "escape"):
@@ -85,9 +85,9 @@ func TestEarlierStringsSurviveLaterOnes(t *testing.T) {
 }
 
 func TestValuesOfAnotherTypeReadAsZero(t *testing.T) {
-	s := jsonscan.New(`{"a":1} "7" [true] 1e99 12.0`)
-	got := []any{s.Text(), s.Int(), s.Bool(), s.Int(), s.Int(), s.End()}
-	if want := []any{"", 0, false, 1<<31 - 1, 12, nil}; !reflect.DeepEqual(got, want) {
+	s := jsonscan.New(`{"a":1} "7" [true] 1e99 12.0 NaN Infinity`)
+	got := []any{s.Text(), s.Int(), s.Bool(), s.Int(), s.Int(), s.Int(), s.Int(), s.End()}
+	if want := []any{"", 0, false, 1<<31 - 1, 12, 0, 0, nil}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

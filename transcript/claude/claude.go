@@ -48,7 +48,13 @@ func (r *reader) use() {
 	if e.kind == "queue-operation" {
 		r.queue.apply(e, r.Index())
 	}
-	if e.kind != "user" && e.kind != "assistant" && !queued || e.sidechain != r.subagent || r.seen[e.id] {
+	if e.kind != "user" && e.kind != "assistant" && !queued {
+		if e.role == "user" || e.role == "assistant" {
+			r.Unknown(e.kind)
+		}
+		return
+	}
+	if e.sidechain != r.subagent || r.seen[e.id] {
 		return
 	}
 	r.seen[e.id] = e.id != ""

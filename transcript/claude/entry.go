@@ -20,9 +20,9 @@ type entry struct {
 	operation, prompt        string // on the queue
 	answers                  string // a JSON object of questions and the user's answers
 
-	reply, model, stop string
-	usage              transcript.Usage
-	parts              []transcript.Part
+	role, reply, model, stop string
+	usage                    transcript.Usage
+	parts                    []transcript.Part
 }
 
 func (e *entry) scan(s *jsonscan.Scanner) {
@@ -74,6 +74,8 @@ func (e *entry) scanMessage(s *jsonscan.Scanner) {
 		switch key {
 		case "id":
 			e.reply = s.Text()
+		case "role":
+			e.role = s.Text()
 		case "model":
 			e.model = s.Text()
 		case "stop_reason":

@@ -50,6 +50,10 @@ func (r *reader) use() {
 		}
 	case "response_item":
 		r.addItem(m)
+	default:
+		if e.item == "message" || strings.HasSuffix(e.item, "_call") || strings.HasSuffix(e.item, "_call_output") {
+			r.Unknown(e.kind)
+		}
 	}
 }
 
@@ -85,8 +89,10 @@ func (r *reader) addItem(m transcript.Message) {
 		result.Text = unwrap(result.Text)
 		result.Outcome = outcome(result.Text)
 		r.Add(m)
-	case strings.HasSuffix(e.item, "_call"): // run by the provider, such as a web search
+	case strings.HasSuffix(e.item, "_call") && e.call.Tool == "": // run by the provider, such as a web search
 		r.addReply(m, transcript.Part{Kind: transcript.KindOpaque, Opaque: e.payload})
+	case e.role == "user" || e.role == "assistant" || e.role == "developer" || e.call.Args != "":
+		r.Unknown(e.item)
 	}
 }
 

@@ -1,6 +1,8 @@
 package openai
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -17,7 +19,11 @@ func Read(data []byte) (*transcript.File, error) {
 	if record.IsDocument(r.text) {
 		r.document()
 	} else {
-		r.Lines(r.entry.scan, r.use)
+		r.Lines(r.entry.scan, func() {
+			if err := r.use(); err != nil {
+				r.Report(r.Line(), err)
+			}
+		})
 	}
 	return r.Finish()
 }
@@ -84,7 +90,9 @@ func (r *reader) element(s *jsonscan.Scanner, base int) {
 		r.report(base+start, err)
 		return
 	}
-	r.use()
+	if err := r.use(); err != nil {
+		r.report(base+start, err)
+	}
 	r.Next()
 }
 
@@ -123,24 +131,28 @@ func (r *reader) report(offset int, err error) {
 	r.Report(r.line, err)
 }
 
-func (r *reader) use() {
+func (r *reader) use() (problem error) {
 	if r.entry.role == "" {
-		return
+		return errors.New("the record has no role")
 	}
 	m := r.entry.message()
+	if m.Origin == transcript.OriginInjected && r.entry.role != "exit" { // how mini-swe-agent ends
+		problem = fmt.Errorf("the unknown role %.40q is read as injected text", r.entry.role)
+	}
 	if m.Alias == "" {
 		m.Alias = r.Index()
 	}
 	switch m.Role {
 	case transcript.RoleUser:
 		r.AddUser(m, r.divide)
-		return
+		return problem
 	case transcript.RoleAssistant:
 		r.begun = true
 	case transcript.RoleTool:
 		m.Parts[0].Outcome = outcome(m.Parts[0].Text)
 	}
 	r.Add(m)
+	return nil
 }
 
 // divide tells an agent's text from the person's. What comes before the first

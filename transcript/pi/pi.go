@@ -47,6 +47,9 @@ func (r *reader) use() {
 		r.Head = parent.last
 	}
 	m, ok := e.message()
+	if !ok && e.kind != "message" && (e.role == "user" || e.role == "assistant" || e.role == "toolResult" || e.role == "system") {
+		r.Unknown(e.kind)
+	}
 	if ok = !r.own(e) && ok; ok {
 		if m.Alias == "" {
 			m.Alias = r.Index()

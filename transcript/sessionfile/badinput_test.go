@@ -54,6 +54,30 @@ func TestWhatIsNoSessionIsRefused(t *testing.T) {
 	}
 }
 
+func TestRefusalNamesTheLikelyCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"// exported\n{\n}":                      "line 1: invalid JSON: unexpected '/'",
+		"{\n\"messages\": [\n{\"role\": \"us":    "line 3: the JSON is cut off",
+		"[" + header + "," + entry("null") + "]": "one to a line",
+	} {
+		if _, err := sessionfile.Read([]byte(text)); !errors.Is(err, sessionfile.ErrFormat) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestAMessageUnderAnUnknownNameIsReported(t *testing.T) {
+	for name, keyword := range map[string]string{
+		"pi.jsonl": `"type":"message","id":"929c`, "claude.jsonl": `"type":"assistant"`, "codex.jsonl": `"type":"function_call"`, "openai.json": `"role": "tool"`,
+	} {
+		data := string(load(t, name))
+		f := read(t, []byte(strings.Replace(data, keyword, keyword[:9]+"X"+keyword[9:], 1)))
+		if line := 1 + strings.Count(data[:strings.Index(data, keyword)], "\n"); len(f.Problems) != 1 || line-f.Problems[0].Line > 1 {
+			t.Errorf("%s, line %d: problems are %v", name, line, f.Problems)
+		}
+	}
+}
+
 func TestErrorsNameTheFileOnce(t *testing.T) {
 	dir := t.TempDir()
 	empty := filepath.Join(dir, "empty")

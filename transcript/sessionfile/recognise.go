@@ -30,23 +30,35 @@ func recognise(text string) (reader, error) {
 		if number++; number > telltaleLines {
 			break
 		}
-		s.Reset(line)
-		if read := readerOf(&s); read != nil && s.Err() == nil {
-			return read, nil
+		for s.Reset(line); s.Peek() == '{'; {
+			if read := readerOf(&s); read != nil && s.Err() == nil {
+				return read, nil
+			}
 		}
 	}
-	if s.Reset(text); s.Peek() == '{' || s.Peek() == '[' {
-		if s.Skip(); s.Err() != nil {
-			line := 1 + strings.Count(text[:s.Offset()], "\n")
-			return nil, fmt.Errorf("%w (%w)", ErrFormat, transcript.Problem{Line: line, Err: s.Err()})
+	return nil, unrecognised(text)
+}
+
+// unrecognised returns ErrFormat, with the likely cause if there is one.
+func unrecognised(text string) error {
+	s := jsonscan.New(text)
+	if s.Skip(); s.Err() != nil {
+		line := 1 + strings.Count(text[:s.Offset()], "\n")
+		return fmt.Errorf("%w (%w)", ErrFormat, transcript.Problem{Line: line, Err: s.Err()})
+	}
+	if s.Reset(text); s.Peek() == '[' {
+		for range s.Array() {
+			if readerOf(s) != nil {
+				return fmt.Errorf("%w (a session's entries must stand one to a line, not in an array)", ErrFormat)
+			}
 		}
 	}
-	return nil, ErrFormat
+	return ErrFormat
 }
 
 func readerOf(s *jsonscan.Scanner) reader {
-	var kind string
-	var message, payload, role, session, header bool
+	var kind, role string
+	var message, payload, session, header bool
 	for key := range s.Object() {
 		switch key {
 		case "type":
@@ -56,7 +68,7 @@ func readerOf(s *jsonscan.Scanner) reader {
 		case "payload":
 			payload = true
 		case "role":
-			role = true
+			role = s.Text()
 		case "sessionId":
 			session = true
 		case "cwd", "version":
@@ -70,7 +82,7 @@ func readerOf(s *jsonscan.Scanner) reader {
 		return codex.Read
 	case (kind == "user" || kind == "assistant") && (message || session):
 		return claude.Read
-	case role:
+	case role == "system" || role == "developer" || role == "user" || role == "assistant" || role == "tool":
 		return openai.Read
 	}
 	return nil

@@ -91,8 +91,8 @@ func read(r io.Reader, size int64) (*transcript.File, error) {
 		return nil, err
 	}
 	file, err := reader(data)
-	if err == nil && file.Format == "openai" && !slices.ContainsFunc(file.Messages, authored) {
-		return nil, ErrFormat // JSON of the right shape, with something else in it
+	if record.IsDocument(jsonscan.String(data)) && !errors.Is(err, ErrTooLarge) && (err != nil || !slices.ContainsFunc(file.Messages, authored)) {
+		return nil, unrecognised(jsonscan.String(data)) // the right shape, with something else in it
 	}
 	return file, err
 }

@@ -54,6 +54,7 @@ type Builder struct {
 	data     []byte
 	err      error // a limit was passed
 	index    int   // of the record being read
+	line     int   // on which it begins
 	parts    int
 	slab     []transcript.Part
 	siblings map[sibling]transcript.ID
@@ -87,15 +88,14 @@ func (b *Builder) Lines(scan func(*jsonscan.Scanner), use func()) {
 	const leastUsualLine = 128
 	b.Messages = make([]transcript.Message, 0, min(len(b.Records), len(b.data)/leastUsualLine, MaxMessages/4))
 	var s jsonscan.Scanner
-	number := 0
 	for line := range strings.Lines(jsonscan.String(b.data)) {
 		if b.err != nil {
 			return
 		}
-		number++
+		b.line++
 		line = strings.TrimSpace(line)
 		if err := CheckSize(len(line)); err != nil {
-			b.Report(number, err)
+			b.Report(b.line, err)
 			continue
 		}
 		valid := utf8.ValidString(line)
@@ -111,9 +111,9 @@ func (b *Builder) Lines(scan func(*jsonscan.Scanner), use func()) {
 			}
 		}
 		if err := s.Err(); err != nil {
-			b.Report(number, err)
+			b.Report(b.line, err)
 		} else if !valid {
-			b.Report(number, ErrNotUTF8)
+			b.Report(b.line, ErrNotUTF8)
 		}
 	}
 }
@@ -121,6 +121,9 @@ func (b *Builder) Lines(scan func(*jsonscan.Scanner), use func()) {
 // Index returns the number of whole records before the one being read. It
 // stands in for an id where a format has none.
 func (b *Builder) Index() string { return strconv.Itoa(b.index) }
+
+// Line returns the number of the line that [Builder.Lines] is reading.
+func (b *Builder) Line() int { return b.line }
 
 // Next counts a record as read.
 func (b *Builder) Next() { b.index++ }
@@ -136,6 +139,12 @@ func (b *Builder) Report(line int, err error) {
 	if len(b.Problems) <= maxProblems {
 		b.Problems = append(b.Problems, transcript.Problem{Line: line, Err: err})
 	}
+}
+
+// Unknown reports that the line being read holds a message, but under a type
+// that the reader does not know. Other unknown records are ordinary.
+func (b *Builder) Unknown(kind string) {
+	b.Report(b.line, fmt.Errorf("the record holds a message but has the unknown type %.40q", kind))
 }
 
 // Finish returns the file. One with problems and no message is an error.

@@ -102,18 +102,17 @@ func (e *Engine) extend(tx store.Tx, key Key, file *transcript.File) (info store
 	if err != nil {
 		return info, added, err
 	}
-	if added = thread.MergeFile(links, file); len(added.Fresh) > 0 {
-		if err = e.archive.Append(tx, &info, added.Fresh, e.options.Now()); err == nil && info.Head != added.Head {
-			err = e.archive.SetHead(tx, &info, added.Head)
-		}
-	}
-	if err == nil {
-		err = e.archive.AppendRecords(tx, &info, file.Records)
-	}
+	added = thread.MergeFile(links, file)
+	add := func() error { return e.archive.AppendFile(tx, &info, added.Fresh, file.Records, e.options.Now()) }
 	// A JSON document is rewritten whole when it grows.
 	grown := len(added.Fresh) > 0 && !added.Renumbered && len(links)+len(added.Fresh) == len(file.Messages)
-	if errors.Is(err, store.ErrDiverged) && file.Format == "openai" && grown {
-		err = e.archive.ReplaceRecords(tx, &info, file.Records)
+	if err = add(); errors.Is(err, store.ErrDiverged) && file.Format == "openai" && grown {
+		if err = e.archive.DropRecords(tx, &info); err == nil {
+			err = add()
+		}
+	}
+	if err == nil && len(added.Fresh) > 0 && info.Head != added.Head {
+		err = e.archive.SetHead(tx, &info, added.Head)
 	}
 	return info, added, err
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/recap/recap/transcript"
@@ -63,8 +62,6 @@ func (a *Archive) appendTo(tx Tx, s *Session, ms []transcript.Message) error {
 			at, shared, err := blobs.add(text)
 			if shared {
 				s.SharedBytes += int64(len(text))
-			} else if len(ms) > 1 && len(text) <= maxCached {
-				a.cache.add(at, strings.Clone(text)) // an import reads it again at once
 			}
 			g.texts = append(g.texts, at)
 			return at, err
@@ -124,7 +121,6 @@ func seal(blobs *packer, s *Session, pending []segment) error {
 	if sealed.block, _, err = blobs.add(stringOf(block.buf)); err != nil {
 		return err
 	}
-	blobs.archive.cache.add(sealed.block, stringOf(block.buf)) // new messages are soon read, to be indexed
 	s.looseCount, s.looseBytes = 0, 0
 	if err := putRow(tx, bucketLinks, s.Num, int(s.Last), links); err != nil {
 		return err

@@ -5,7 +5,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/recap/recap/store"
 	"github.com/recap/recap/transcript"
@@ -63,10 +65,15 @@ func BenchmarkArchive(b *testing.B) {
 		b.Run("Append", func(b *testing.B) {
 			b.ReportAllocs()
 			ms := conversation(-1e6, 1000)
+			var times []time.Duration
 			for i := 0; b.Loop(); i++ {
 				ms[i%len(ms)].Usage.Input = i // so that no block repeats
+				start := time.Now()
 				f.add(&s, ms[i%len(ms)])
+				times = append(times, time.Since(start))
 			}
+			slices.Sort(times) // the mean includes sealing blocks and emptying the log
+			b.ReportMetric(float64(times[len(times)/2]), "median-ns")
 		})
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"iter"
+	"time"
 
 	"github.com/recap/recap/transcript"
 )
@@ -21,18 +22,21 @@ type batch struct {
 	since      transcript.ID // about the last message of the records before it
 }
 
-// AppendRecords archives the records of the file that the session came from.
+// AppendFile is [Archive.Append] for the new messages of a file, and archives the
+// file's records with them. Text that the messages hold is not stored again.
+//
 // records holds all of them, and those that are new are added. An older copy of
 // the file adds nothing, and a torn last record gives way to its completion. Any
-// other difference from what is archived is [ErrDiverged].
-//
-// Call it after [Archive.Append]: text that the session's messages hold by then
-// is not stored again.
-func (a *Archive) AppendRecords(tx Tx, s *Session, records [][]byte) error {
+// other difference from what is archived is [ErrDiverged], and nothing is written.
+func (a *Archive) AppendFile(tx Tx, s *Session, ms []transcript.Message, records [][]byte, now time.Time) error {
+	grown, err := a.extendsRecords(tx, s.Num, records)
+	if err != nil {
+		return err
+	}
+	if err := a.Append(tx, s, ms, now); err != nil || !grown {
+		return err
+	}
 	return a.update(tx, s, func(s *Session) error {
-		if grown, err := a.extendsRecords(tx, *s, records); err != nil || !grown {
-			return err
-		}
 		batches, err := readBatches(tx, s.Num)
 		if err != nil {
 			return err
@@ -43,18 +47,39 @@ func (a *Archive) AppendRecords(tx Tx, s *Session, records [][]byte) error {
 		if len(batches) > 0 {
 			last = batches[len(batches)-1]
 		}
-		return a.writeBatches(tx, s, records, last)
+		if err := deleteRows(tx, sessionBucket{bucketRecords, true}, s.Num, last.end); err != nil {
+			return err
+		}
+		cite := &splicer{texts: make(map[string]citation, 2*len(ms))}
+		for m, err := range a.Messages(tx, *s, last.since+1, s.Last-transcript.ID(len(ms))) {
+			if err != nil {
+				return err
+			}
+			cite.learn(&m)
+		}
+		for i := range ms {
+			cite.learn(&ms[i])
+		}
+		s.Records = len(records)
+		return a.writeBatches(tx, s.Num, records, last, cite)
 	})
 }
 
-// ReplaceRecords is [Archive.AppendRecords] for a file that is rewritten whole when
-// it grows: its records take the place of the archived ones.
-func (a *Archive) ReplaceRecords(tx Tx, s *Session, records [][]byte) error {
-	return a.update(tx, s, func(s *Session) error { return a.writeBatches(tx, s, records, batch{}) })
+// DropRecords removes the session's records, to make way for those of a file that
+// is rewritten whole when it grows. The messages stay.
+func (a *Archive) DropRecords(tx Tx, s *Session) error {
+	return a.update(tx, s, func(s *Session) error {
+		s.Records = 0
+		return deleteRows(tx, sessionBucket{bucketRecords, true}, s.Num, 0)
+	})
 }
 
 // extendsRecords reports whether records has more than what is archived.
-func (a *Archive) extendsRecords(tx Tx, s Session, records [][]byte) (bool, error) {
+func (a *Archive) extendsRecords(tx Tx, session int, records [][]byte) (bool, error) {
+	s, err := a.SessionByNum(tx, session)
+	if err != nil {
+		return false, err
+	}
 	n := 0
 	for stored, err := range a.Records(tx, s) {
 		if err != nil || n == len(records) {
@@ -74,24 +99,13 @@ func (a *Archive) extendsRecords(tx Tx, s Session, records [][]byte) (bool, erro
 	return n < len(records), nil
 }
 
-// writeBatches stores records in place of the batches from the given one on.
-func (a *Archive) writeBatches(tx Tx, s *Session, records [][]byte, from batch) error {
-	if err := deleteRows(tx, sessionBucket{bucketRecords, true}, s.Num, from.end); err != nil {
-		return err
-	}
-	s.Records = len(records)
+// writeBatches stores the records from the place of the given batch on.
+func (a *Archive) writeBatches(tx Tx, session int, records [][]byte, from batch, cite *splicer) error {
 	first, since := from.first, from.since
-	cite := splicer{texts: make(map[string]citation, 2*(s.Last-since))}
-	for m, err := range a.Messages(tx, *s, since+1, s.Last) {
-		if err != nil {
-			return err
-		}
-		cite.learn(&m)
-	}
 	blobs := packer{archive: a, tx: tx}
 	for first < len(records) {
 		b := batch{first: first, end: first, since: since}
-		w := writer{make([]byte, 0, batchBytes/4)}
+		w := writer{make([]byte, 0, batchBytes/2)}
 		cite.last = 0
 		for size := 0; size < batchBytes && b.end < len(records); b.end++ {
 			record := records[b.end]
@@ -107,7 +121,7 @@ func (a *Archive) writeBatches(tx Tx, s *Session, records [][]byte, from batch) 
 		row.addresses(b.blob)
 		row.int64(int64(b.checksum))
 		row.int(int(b.since))
-		if err := putRow(tx, bucketRecords, s.Num, b.end, row.buf); err != nil {
+		if err := putRow(tx, bucketRecords, session, b.end, row.buf); err != nil {
 			return err
 		}
 		first, since = b.end, max(since, cite.last)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/recap/recap/internal/jsonscan"
 	"github.com/recap/recap/store"
 	"github.com/recap/recap/transcript"
 )
@@ -23,8 +24,8 @@ func recordsOf(ms []transcript.Message) (records [][]byte) {
 	return records
 }
 
-func (f *fixture) addRecords(s *store.Session, records [][]byte) error {
-	return f.try(func(tx store.Tx) error { return f.AppendRecords(tx, s, records) })
+func (f *fixture) addRecords(s *store.Session, records [][]byte, ms ...transcript.Message) error {
+	return f.try(func(tx store.Tx) error { return f.AppendFile(tx, s, numbered(*s, ms), records, epoch) })
 }
 
 func TestRecordsDoNotRepeatTheirMessages(t *testing.T) {
@@ -33,15 +34,14 @@ func TestRecordsDoNotRepeatTheirMessages(t *testing.T) {
 		s, ms := f.create("refunds"), conversation(0, 2000)
 		records := recordsOf(ms)
 		for n := step; n <= len(ms); n += step {
-			f.add(&s, ms[n-step:n]...)
-			must(t, f.addRecords(&s, records[:n]))
+			must(t, f.addRecords(&s, records[:n], ms[n-step:n]...))
 		}
 		if !slices.EqualFunc(f.records(s), records, bytes.Equal) {
 			t.Fatal("the records differ")
 		}
 		f.verify()
 		both := f.stored("blobs")
-		f.update(func(tx store.Tx) error { return f.ReplaceRecords(tx, &s, nil) })
+		f.update(func(tx store.Tx) error { return f.DropRecords(tx, &s) })
 		if messages := f.stored("blobs"); both > messages+messages/30 || f.records(s) != nil {
 			t.Errorf("in steps of %d, messages take %d bytes, and %d with their records", step, messages, both)
 		}
@@ -92,6 +92,9 @@ func FuzzRecordsComeBack(fz *testing.F) {
 	fz.Add(`{"path":"internal/refund/service.go"}`, `{"arguments":`, `}`)
 	fz.Add(`ends in a backslash \`, `]]}"`, `\"`)
 	fz.Add("0123456789abcdef", strings.Repeat("[", 20)+`"`, `"`+strings.Repeat("]", 30))
+	for _, spelling := range []string{`\u000a`, `\u001B`, `\/`, `\u0041`, "\n\\t", `\u00`} {
+		fz.Add("0123456789abcdef"+jsonscan.Unescape(spelling), `"0123456789abcdef`+spelling+`"`, "")
+	}
 	fz.Fuzz(func(t *testing.T, text, before, after string) {
 		quoted, _ := json.Marshal(text)
 		escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`, "\x1b", `\u001b`).Replace(text)

@@ -28,12 +28,7 @@ func realSessions(t testing.TB) []string {
 
 func (f *fixture) importFile(file *transcript.File) store.Session {
 	s := f.create("imported")
-	f.update(func(tx store.Tx) error {
-		if err := f.Append(tx, &s, file.Messages, epoch); err != nil {
-			return err
-		}
-		return f.AppendRecords(tx, &s, file.Records)
-	})
+	f.update(func(tx store.Tx) error { return f.AppendFile(tx, &s, file.Messages, file.Records, epoch) })
 	return s
 }
 

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"strings"
 
 	"github.com/recap/recap/transcript"
 )
@@ -18,9 +17,8 @@ const (
 
 // A citation names a text of an archived message.
 type citation struct {
-	id      transcript.ID
-	field   int  // an index into [citable]
-	escaped bool // the record has the text as the content of a JSON string
+	id    transcript.ID
+	field int // an index into [citable]
 }
 
 // citable appends the texts of m that a record can cite. Their order is part of
@@ -36,32 +34,25 @@ func citable(dst []string, m *transcript.Message) []string {
 
 // A splicer writes records with citations.
 type splicer struct {
-	texts   map[string]citation // as a record would spell them
-	last    transcript.ID       // the message cited last, from which the next is counted
-	fields  []string            // scratch space, like the following
-	escaped []byte
-	found   []citedSpan
+	texts  map[string]citation
+	last   transcript.ID // the message cited last, from which the next is counted
+	fields []string      // scratch space, like the following
+	plain  []byte
+	found  []citedSpan
 }
 
 type citedSpan struct {
 	start, end int
 	citation
+	escaped bool // the record has the text with JSON's escapes
 }
 
 // learn makes a message's texts citable.
 func (s *splicer) learn(m *transcript.Message) {
 	s.fields = citable(s.fields[:0], m)
 	for field, text := range s.fields {
-		if len(text) < minCited {
-			continue
-		}
-		s.escaped = appendEscaped(s.escaped[:0], text)
-		plain := len(s.escaped) == len(text)
-		if plain || text[0] == '{' || text[0] == '[' {
-			s.texts[text] = citation{m.ID, field, false}
-		}
-		if !plain {
-			s.texts[string(s.escaped)] = citation{m.ID, field, true}
+		if len(text) >= minCited {
+			s.texts[text] = citation{m.ID, field}
 		}
 	}
 }
@@ -94,7 +85,7 @@ func (s *splicer) find(record []byte) {
 			if end < 0 {
 				return
 			}
-			s.try(record, i+1, end)
+			s.try(record, i+1, end, bytes.IndexByte(record[i:end], '\\') >= 0)
 			i = end
 		case '{', '[':
 			if depth < maxCitedDepth {
@@ -106,65 +97,33 @@ func (s *splicer) find(record []byte) {
 				continue
 			}
 			if depth--; depth < maxCitedDepth {
-				s.try(record, opened[depth], i+1)
+				s.try(record, opened[depth], i+1, false)
 			}
 		}
 	}
 }
 
 // try cites a span if it can, in place of the citations inside it.
-func (s *splicer) try(record []byte, start, end int) {
+func (s *splicer) try(record []byte, start, end int, escaped bool) {
 	if end-start < minCited {
 		return
 	}
-	c, ok := s.texts[string(record[start:end])]
+	text := record[start:end]
+	if escaped {
+		var ok bool
+		if s.plain, ok = appendUnescaped(s.plain[:0], text); !ok {
+			return
+		}
+		text = s.plain
+	}
+	c, ok := s.texts[string(text)]
 	if !ok {
 		return
 	}
 	for len(s.found) > 0 && s.found[len(s.found)-1].start >= start {
 		s.found = s.found[:len(s.found)-1]
 	}
-	s.found = append(s.found, citedSpan{start, end, c})
-}
-
-// closingQuote returns the end of the JSON string that opens at the given quote,
-// or -1.
-func closingQuote(record []byte, open int) int {
-	for i := open + 1; ; i++ {
-		n := bytes.IndexByte(record[i:], '"')
-		if n < 0 {
-			return -1
-		}
-		i += n
-		slashes := 0
-		for record[i-1-slashes] == '\\' {
-			slashes++
-		}
-		if slashes%2 == 0 {
-			return i
-		}
-	}
-}
-
-// appendEscaped appends text with the escapes that JSON requires and no others.
-// Archived records are rebuilt with it, so its results must never change.
-func appendEscaped(dst []byte, text string) []byte {
-	const special, letters, hex = "\n\t\"\\\r\b\f", `nt"\rbf`, "0123456789abcdef"
-	from := 0
-	for i := range len(text) {
-		c := text[i]
-		if c >= ' ' && c != '"' && c != '\\' {
-			continue
-		}
-		dst = append(dst, text[from:i]...)
-		if n := strings.IndexByte(special, c); n >= 0 {
-			dst = append(dst, '\\', letters[n])
-		} else {
-			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
-		}
-		from = i + 1
-	}
-	return append(dst, text[from:]...)
+	s.found = append(s.found, citedSpan{start, end, c, escaped})
 }
 
 // A splicedReader rebuilds the records of one batch.

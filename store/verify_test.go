@@ -116,7 +116,7 @@ func FuzzDamagedRow(fz *testing.F) {
 			_, _ = a.State(tx, s, 1)
 			_, _ = a.Fork(tx, s, store.Key{ID: "fork"}, s.Last, epoch)
 			_ = a.Append(tx, &s, numbered(s, slices.Clone(want[:20])), epoch)
-			_ = a.AppendRecords(tx, &s, append(recordsOf(want), []byte("more")))
+			_ = a.AppendFile(tx, &s, nil, append(recordsOf(want), []byte("more")), epoch)
 			_ = a.Delete(tx, s)
 			return errUndo
 		})

@@ -47,7 +47,7 @@ func findNamed(s string, at, end int, r rank) span {
 	if isToken(byteAt(s, end)) {
 		return span{}
 	}
-	i, sep := separator(s, end)
+	i, sep := separator(s, skipToValue(s, end))
 	if sep == 0 {
 		return span{}
 	}
@@ -55,16 +55,18 @@ func findNamed(s string, at, end int, r rank) span {
 	if start < at && byteAt(s, start-1) == '\\' {
 		start++ // the letter of an escape
 	}
+	mentioned := byteAt(s, end) == '`' && (sep == ' ' || sep == 's') // prose about code
 	n := name{
 		env:  isUpper(word[0]) && !has(s[start:end], isLower),
-		flag: s[start] == '-' && startsWord(s, start),
+		flag: s[start] == '-' && startsWord(s, start) && !mentioned,
 		url:  sep == '=' && oneOf(byteAt(s, start-1), "?&"),
 	}
 	if n.rank = n.rate(s[:at], word, start < at, r); n.rank == plain {
 		return span{}
 	}
 	if quote := quoteAt(s, i); quote != "" {
-		if sep == ',' || sep == ' ' && !n.flag {
+		sql := n.env && start == at && n.rank == password && quote == "'" // WITH PASSWORD 'x'
+		if sep == ',' || sep == ' ' && !n.flag && !sql || mentioned && n.rank != password {
 			n.rank = possible
 		}
 		return n.quoted(s, i+len(quote), quote)
@@ -87,11 +89,27 @@ func skipVariant(s string, i int) int {
 	if oneOf(byteAt(s, i), "_-") {
 		end := skip(s, i+1, 12, isAlnum)
 		if tail := s[i+1 : end]; tail != "" && only(tail, isDigit) ||
-			anyOf(tail, strings.EqualFold, "base", "b64", "base64", "value", "prod", "production", "staging", "dev", "test", "live", "old", "new") {
+			anyOf(tail, strings.EqualFold, "base", "b64", "base64", "value", "data", "prod", "production", "staging", "dev", "test", "live", "old", "new") {
 			return end
 		}
 	}
 	return skip(s, i, 2, isDigit)
+}
+
+// skipToValue passes from a name to the end of a field "value" that follows it,
+// as in Kubernetes' lists of variables.
+func skipToValue(s string, i int) int {
+	if !oneOf(byteAt(s, i), "\"'\\\r\n") {
+		return i
+	}
+	j := i
+	for limit := min(len(s), i+48); j < limit && (s[j] <= ' ' || oneOf(s[j], "\"',\\") || s[j-1] == '\\' && oneOf(s[j], "nrt")); {
+		j++
+	}
+	if hasPrefixFold(s[j:], "value") && oneOf(byteAt(s, j+len("value")), ":\"\\") {
+		return j + len("value")
+	}
+	return i
 }
 
 // rate ranks a name by its last word and by the text before that.

@@ -29,7 +29,7 @@ func bodyAfter(s string, i int) span {
 	var body span
 	for limit := i + maxGap; i < min(limit, len(s)); {
 		switch end := skip(s, i, len(s), isBase64); {
-		case strings.HasPrefix(s[i:], Mask):
+		case strings.HasPrefix(s[i:], Mask), body.to == 0 && s[i] == ')': // code that only names the marker
 			return body
 		case s[i] == '\\' && byteAt(s, i+1) != '\\':
 			i += 2

@@ -13,6 +13,9 @@ func placeCues() []cue {
 		{" -u ", 0, findLogin},
 		{"--user ", 1, findLogin},
 		{" -p", 0, findShortFlag},
+		{"redis-cli ", 4, findRedisFlag},
+		{"@tcp(", 0, findDSN},
+		{"identified by ", 4, findIdentifiedBy},
 	}
 }
 
@@ -21,14 +24,14 @@ func inArgument(c byte) bool { return c > ' ' && !oneOf(c, "\"'`\\") }
 
 // findUserinfo finds the password in scheme://user:password@host, or a token
 // that stands alone before the host.
-func findUserinfo(s string, _, end int) span {
+func findUserinfo(s string, at, end int) span {
 	authority := s[end:skip(s, end, 4*glance, func(c byte) bool { return c != '/' && inArgument(c) })]
 	info := authority[:max(0, strings.LastIndexByte(authority, '@'))]
 	user, password, ok := strings.Cut(info, ":")
 	switch {
 	case ok && !reference(password) && !strings.ContainsAny(user, "?#,") && !strings.Contains(password, "?email="):
 		return span{end + len(user) + 1, end + len(info)}
-	case !ok && len(user) >= 20 && only(user, isToken) && has(user, isDigit):
+	case !ok && len(user) >= 20 && only(user, isToken) && has(user, isDigit) && !strings.HasSuffix(s[:at], "ssh"):
 		return span{end, end + len(user)}
 	}
 	return span{}
@@ -108,10 +111,45 @@ func findShortFlag(s string, at, end int) span {
 	} else if !anyOf(command, strings.Contains, "mysql ", "mysqldump ", "mysqladmin ", "mariadb ") && !anyOf(command, strings.HasSuffix, "mysql", "mariadb") {
 		return span{}
 	}
-	from := end + len(quoteAt(s, end))
+	found := literalAt(s, end)
+	if anyOf(s[found.from:found.to], strings.EqualFold, "rint", "rune", "ath", "erm") { // the flags of find
+		return span{}
+	}
+	return found
+}
+
+// literalAt returns the argument at i, quoted or not, unless it refers to a value.
+func literalAt(s string, i int) span {
+	from := i + len(quoteAt(s, i))
 	to := skip(s, from, 2*glance, inArgument)
-	if v := s[from:to]; reference(v) || anyOf(v, strings.EqualFold, "rint", "rune", "ath", "erm") {
+	if reference(s[from:to]) {
 		return span{}
 	}
 	return span{from, to}
+}
+
+// findRedisFlag finds the password in redis-cli -a password.
+func findRedisFlag(s string, _, end int) span {
+	command := s[end-1 : skip(s, end, glance, func(c byte) bool { return !oneOf(c, "|;&\n") })]
+	if i := strings.Index(command, " -a "); i >= 0 {
+		return literalAt(s, end-1+i+len(" -a "))
+	}
+	return span{}
+}
+
+// findDSN finds the password in user:password@tcp(host), as Go's MySQL driver has it.
+func findDSN(s string, at, _ int) span {
+	login := s[skipBack(s, at, glance, inArgument):at]
+	if _, password, _ := strings.Cut(login, ":"); !reference(password) && !strings.HasPrefix(password, "//") {
+		return span{at - len(password), at}
+	}
+	return span{}
+}
+
+// findIdentifiedBy finds the password in SQL's CREATE USER ... IDENTIFIED BY 'password'.
+func findIdentifiedBy(s string, at, end int) span {
+	if quoteAt(s, end) == "" || !isUpper(s[at]) && !anyOf(s[max(0, at-glance):at], containsFold, "create user", "alter user", "grant ") {
+		return span{}
+	}
+	return literalAt(s, end)
 }

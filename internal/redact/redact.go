@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recap/recap/internal/jsonscan"
 	"github.com/recap/recap/transcript"
 )
 
@@ -54,10 +55,11 @@ func Message(m transcript.Message) transcript.Message {
 
 func arguments(args string) string {
 	masked := String(args)
-	if masked == args || json.Valid([]byte(masked)) || !json.Valid([]byte(args)) {
+	if !hidden(masked) && (masked == args || json.Valid([]byte(masked))) || !json.Valid([]byte(args)) {
 		return masked
 	}
-	// A mask replaced a number or crossed a string's end, so mask value by value.
+	// Escapes hid a secret, or a mask replaced a number or crossed a string's end,
+	// so mask value by value.
 	dec := json.NewDecoder(strings.NewReader(args))
 	dec.UseNumber()
 	var tree any
@@ -67,6 +69,15 @@ func arguments(args string) string {
 	enc.SetEscapeHTML(false)
 	_ = enc.Encode(maskValue("", tree)) // what was decoded can be encoded
 	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// hidden reports whether escapes that the scanner does not read, such as \u003e
+// for ">", keep a secret from it.
+func hidden(args string) bool {
+	if !strings.Contains(args, `\u`) && !strings.Contains(args, `\t`) {
+		return false
+	}
+	return cues().first(jsonscan.Unescape(args)).to > 0
 }
 
 // maskValue masks a decoded JSON value, which an object holds under name.

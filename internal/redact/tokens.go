@@ -9,6 +9,7 @@ const glance = 128
 func tokenCues() []cue {
 	list := []cue{
 		{"eyJ", 0, findJWT},
+		{":AA", 0, findBotToken},
 		{"PRIVATE KEY", 6, findPrivateKey},
 		{"hooks.slack.com/services/", 4, findWebhook},
 		{"/api/webhooks/", 6, findWebhook},
@@ -81,6 +82,15 @@ func findJWT(s string, at, end int) span {
 		return span{}
 	}
 	return span{at, skipBack(s, skip(s, dot, len(s), isDotted), 3, func(c byte) bool { return c == '.' })}
+}
+
+// findBotToken finds Telegram's tokens, which are a bot's number and a key.
+func findBotToken(s string, at, end int) span {
+	from, to := skipBack(s, at, 12, isDigit), skip(s, end, glance, isToken)
+	if at-from < 8 || to-end != 33 || s[at:end] != ":AA" {
+		return span{}
+	}
+	return span{from, to}
 }
 
 func findWebhook(s string, _, end int) span {

@@ -48,7 +48,7 @@ func (n name) argument(s string, i int) span {
 // configuration file is a literal.
 func (n name) bare(s string, i int, inJSON bool) span {
 	v, next := phrase(s, i)
-	if !n.holds(v) || expression(v) || inJSON && !isAlnum(v[0]) {
+	if !n.holds(v) || expression(v) || constant(v) || inJSON && !isAlnum(v[0]) {
 		return span{}
 	}
 	wordy := n.rank == password && len(v) >= 6 && !mentionsSecret(v) && only(v, func(c byte) bool { return isLower(c) || c == '-' }) &&
@@ -65,7 +65,7 @@ func (n name) spoken(s string, i int, linked bool) span {
 		n.rank = possible
 	}
 	v, _ := phrase(s, i)
-	if !n.holds(v) || expression(v) || !n.random(v) || !linked && (!mixed(v) || len(v) < 7) {
+	if !n.holds(v) || expression(v) || v[0] == '*' || !n.random(v) || !linked && (!mixed(v) || len(v) < 7) {
 		return span{}
 	}
 	return wholePhrase(s, i)
@@ -147,7 +147,7 @@ func reference(v string) bool {
 	case '$':
 		return only(v[1:skip(v, 1, len(v), isWord)], func(c byte) bool { return !isLower(c) }) && !isDigit(byteAt(v, 1)) || !has(v, isDigit) || len(v) == 2
 	case '%':
-		return len(v) <= 3 || v[len(v)-1] == '%' || v[1] == '('
+		return len(v) <= 3 || v[len(v)-1] == '%' || v[1] == '(' || oneOf(v[1], "sv") && strings.Contains(v[2:], "%")
 	case '<', '{', '[':
 		return strings.ContainsAny(v, ">}]") || !has(v, isDigit)
 	}
@@ -175,12 +175,19 @@ func expression(v string) bool {
 		return false
 	}
 	if anyOf(v[end:], strings.HasPrefix, "(", "[", "<", "{", "::", "->") {
-		return digits(v[:end]) <= 3 && !jumbled(v[:end]) || end < 3
+		return digits(v[:end]) <= 3 && !jumbled(v[:end]) || end < 3 || v[end] == '(' && strings.Contains(v[:end], ".")
 	}
 	return end == len(v) && strings.Contains(v, ".") && digits(v) <= 3
 }
 
+// constant reports whether v is a hexadecimal number of at most 32 bits.
+func constant(v string) bool {
+	v = strings.TrimPrefix(v, "-")
+	return strings.HasPrefix(v, "0x") && len(v) <= 10
+}
+
 // filler reports whether v continues a sentence about a flag.
 func filler(v string) bool {
-	return anyOf(strings.TrimRight(v, ".,:;)"), strings.EqualFold, "flag", "flags", "option", "options", "argument", "parameter", "and", "for", "the", "with", "when", "instead", "value", "takes")
+	return anyOf(strings.TrimRight(v, ".,:;)"), strings.EqualFold, "flag", "flags", "option", "options", "argument", "parameter", "and", "for", "the", "with", "when", "instead", "value", "takes",
+		"requires", "must", "cannot", "not", "was")
 }

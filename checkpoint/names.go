@@ -1,9 +1,6 @@
 package checkpoint
 
 import (
-	"cmp"
-	"math/bits"
-	"slices"
 	"strings"
 
 	"github.com/recap/recap/internal/names"
@@ -17,6 +14,9 @@ const (
 	maxNames  = 1280
 	keptNames = 768
 
+	// era is the number of messages after which a new table begins.
+	era = 768
+
 	// maxScan is how many bytes of one part are searched for names.
 	maxScan = 64 << 10
 
@@ -25,10 +25,14 @@ const (
 )
 
 // Names tracks the identifiers and file names that a conversation uses, in order
-// to tell which of them the agent will want again.
+// to tell which of them the agent will want again. It covers the present era and
+// the one before; a name unused for that long is not in use.
 type Names struct {
-	Clock int             `json:"clock,omitempty"` // calls so far
-	Uses  map[string]*Use `json:"uses,omitempty"`
+	Messages int `json:"messages,omitempty"` // so far
+	Clock    int `json:"clock,omitempty"`    // calls so far
+
+	Uses    map[string]*Use `json:"uses,omitempty"`
+	Earlier map[string]*Use `json:"earlier,omitempty"` // never changed, so clones share it
 }
 
 // A Use is the record of one name. Its JSON keys are short, as there are many.
@@ -60,17 +64,26 @@ type Name struct {
 	Signature Quote
 }
 
-func (n *Names) fold(m *transcript.Message, ledger *Ledger) {
+// fold takes in a message, which shows the named file, if any. If the number of
+// messages known to follow will make it forgotten, it is only counted.
+func (n *Names) fold(m *transcript.Message, file string, following int) {
+	if n.Messages%era == 0 {
+		n.Earlier, n.Uses = n.Uses, nil
+	}
+	forgotten := (n.Messages+following)/era > n.Messages/era+1
+	n.Messages++
 	if m.Role == transcript.RoleSystem || m.Origin == transcript.OriginSummary || m.Origin == transcript.OriginHint {
 		return
 	}
 	for i := range m.Parts {
 		switch p := &m.Parts[i]; {
 		case p.Kind == transcript.KindCall:
-			n.Clock++
-			n.scan(m.ID, p.Kind, p.Args, "")
+			if n.Clock++; !forgotten {
+				n.scan(m.ID, p.Kind, p.Args, "")
+			}
+		case forgotten:
 		case p.Kind == transcript.KindResult:
-			n.scan(m.ID, p.Kind, p.Text, fileShown(m, ledger))
+			n.scan(m.ID, p.Kind, p.Text, file)
 		case p.Kind == transcript.KindShell:
 			n.scan(m.ID, transcript.KindResult, p.Text, "")
 		case p.Kind == transcript.KindText && m.Origin == transcript.OriginAuthor:
@@ -90,7 +103,15 @@ func fileShown(m *transcript.Message, ledger *Ledger) string {
 }
 
 func (n *Names) scan(id transcript.ID, kind transcript.Kind, s, file string) {
-	s = redact.String(s[:min(len(s), maxScan)])
+	s = s[:min(len(s), maxScan)]
+	// Most texts bring nothing new, and need not be searched for secrets.
+	var redacted string
+	public := func(name string) bool {
+		if redacted == "" {
+			redacted = redact.String(s)
+		}
+		return redacted == s || strings.Contains(redacted, name)
+	}
 	for found := range names.In(s) {
 		name, marks := found.Text, found.Marks
 		if marks&names.Field != 0 && file == "" {
@@ -98,16 +119,17 @@ func (n *Names) scan(id transcript.ID, kind transcript.Kind, s, file string) {
 		}
 		u := n.Uses[name]
 		if u == nil {
-			if u = n.add(name); u == nil {
+			if !names.Plausible(name) || names.Common(name) || !public(name) {
 				continue
 			}
+			u = n.add(name)
 		}
 		if file != "" && marks&names.File == 0 && (u.File == "" || marks&names.Declared != 0) {
 			u.File = file
 		}
-		if marks&names.Declared != 0 {
-			if signature := names.Signature(s, found, file != "" || kind == transcript.KindCall); signature != "" {
-				u.Signature = Quote{id, text.Line(signature, len(signature))}
+		if signature := names.Signature(s, found); signature != "" {
+			if u.Signature.ID = id; signature != u.Signature.Text {
+				u.Signature.Text = text.Line(redact.String(signature), len(signature))
 			}
 		}
 		u.Count++
@@ -132,14 +154,11 @@ func (n *Names) scan(id transcript.ID, kind transcript.Kind, s, file string) {
 }
 
 func (n *Names) add(name string) *Use {
-	if names.Common(name) {
-		return nil
-	}
 	if n.Uses == nil {
 		n.Uses = map[string]*Use{}
 	}
 	if len(n.Uses) >= maxNames {
-		for _, r := range n.rank()[keptNames:] {
+		for _, r := range rank(n.Uses, n.Clock)[keptNames:] {
 			delete(n.Uses, r.name)
 		}
 	}
@@ -148,82 +167,12 @@ func (n *Names) add(name string) *Use {
 	return u
 }
 
-// unit is 1 in the fixed-point numbers below, which unlike floats give the same
-// ranking on every processor.
-const unit = 16
-
-// halfLife is the number of calls over which heat halves.
-const halfLife = 40
-
-func (u *Use) heatAt(clock int) int { return u.Heat * halfLife / (halfLife + max(0, clock-u.Last)) }
-
-// lg returns about log2(1+n), in units.
-func lg(n int) int {
-	x := uint(max(n, 0)) + 1
-	whole := bits.Len(x) - 1
-	return whole*unit + int(x*unit>>whole) - unit
-}
-
-// worth estimates, as a logarithm, the odds that the agent will need the name
-// when it is no longer in view, per character that it takes to mention. The
-// weights come from a logistic regression on recorded sessions.
-func (u *Use) worth(name string, clock int) int {
-	is := func(b bool) int {
-		if b {
-			return unit
-		}
-		return 0
-	}
-	marked := func(m names.Marks) int { return is(u.Marks&m != 0) }
-	shown := -45 // what results keep showing, they will show again
-	if u.Marks&names.File != 0 {
-		shown = 0
-	}
-	return 90*is(u.Calls > 0) + 50*(lg(unit-1+u.heatAt(clock))-lg(unit-1)) + 25*lg(u.Said) +
-		shown*lg(u.Shown) + 25*lg(u.Near) + 15*lg(u.Count) -
-		15*lg(clock-u.Last) - 20*lg(clock-u.First) - 55*is(clock-u.Last <= 2) +
-		40*marked(names.Called) + 25*marked(names.Member) + 30*marked(names.InPath) + 25*marked(names.Key) - 35*marked(names.Declared) +
-		40*is('A' <= name[0] && name[0] <= 'Z') - 30*is(strings.ContainsAny(name, "0123456789")) - 40*is(names.IsTest(name)) - 95*lg(len(name))
-}
-
-type rankedName struct {
-	name  string
-	worth int
-}
-
-func (n *Names) rank() []rankedName {
-	ranked := make([]rankedName, 0, len(n.Uses))
-	for name, u := range n.Uses {
-		if u != nil && name != "" {
-			ranked = append(ranked, rankedName{name, u.worth(name, n.Clock)})
-		}
-	}
-	slices.SortFunc(ranked, func(a, b rankedName) int {
-		if a.worth != b.worth {
-			return cmp.Compare(b.worth, a.worth)
-		}
-		return strings.Compare(a.name, b.name)
-	})
-	return ranked
-}
-
-// Ranked returns the names, first those most worth the room to mention them.
-func (n *Names) Ranked() []Name {
-	var list []Name
-	for _, r := range n.rank() {
-		// One mention in some output, such as a listing, does not put a name in use.
-		if u := n.Uses[r.name]; u.Count > 1 || u.Shown == 0 || u.Near > 0 || u.File != "" || u.Marks&(names.Called|names.Member) != 0 {
-			list = append(list, Name{r.name, u.Marks&names.File != 0, u.File, u.Signature})
-		}
-	}
-	return list
-}
-
 func (n *Names) clone() Names {
 	if n.Uses == nil {
 		return *n
 	}
-	c := Names{n.Clock, make(map[string]*Use, len(n.Uses))}
+	c := *n
+	c.Uses = make(map[string]*Use, len(n.Uses))
 	for name, u := range n.Uses {
 		if u != nil {
 			c.Uses[name] = new(*u)

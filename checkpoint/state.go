@@ -71,8 +71,32 @@ func (s Span) Add(id transcript.ID) Span {
 	return Span{s.Count + 1, s.First, id}
 }
 
+// concurrentFrom is the number of messages worth a second goroutine.
+const concurrentFrom = 64
+
 // Fold advances the state by the given messages, which must carry their ids.
 func (s *State) Fold(tools Tools, ms ...transcript.Message) {
+	// The ledger is half of the work, and all that the rest needs of it is the
+	// file that each message shows.
+	shown := make(chan string, len(ms))
+	foldLedger := func() {
+		for i := range ms {
+			s.Ledger.Fold(tools, ms[i])
+			shown <- fileShown(&ms[i], &s.Ledger)
+		}
+	}
+	if len(ms) >= concurrentFrom {
+		go foldLedger()
+	} else {
+		foldLedger()
+	}
+	s.foldConversation(tools, ms)
+	for i := range ms {
+		s.Names.fold(&ms[i], <-shown, len(ms)-1-i)
+	}
+}
+
+func (s *State) foldConversation(tools Tools, ms []transcript.Message) {
 	// Only the last notes and steps are kept, so earlier ones need not be made.
 	notesFrom := lastFew(ms, maxNotes, func(m *transcript.Message) bool { return speech(m) != "" })
 	stepsFrom := lastFew(ms, maxSteps, func(m *transcript.Message) bool { return m.Role == transcript.RoleAssistant && m.Has(transcript.KindCall) })
@@ -83,8 +107,6 @@ func (s *State) Fold(tools Tools, ms ...transcript.Message) {
 			s.First = m.ID
 		}
 		s.Last = m.ID
-		s.Ledger.Fold(tools, *m)
-		s.Names.fold(m, &s.Ledger)
 		s.Plan.fold(m)
 		if i >= stepsFrom {
 			s.foldSteps(tools, m)

@@ -26,7 +26,7 @@ func filesSection(p *layout.Page, l *checkpoint.Ledger) *layout.Section {
 	files := slices.Clone(l.Files)
 	slices.Reverse(files)
 	vague := func(f checkpoint.File) int {
-		if strings.Contains(f.Path, "*") {
+		if strings.Contains(f.Path, "*") || l.Scratch(f.Path) {
 			return 1
 		}
 		return 0
@@ -102,7 +102,20 @@ func checksSection(p *layout.Page, l *checkpoint.Ledger) *layout.Section {
 	// The latest other result goes ahead of older failures, which it may explain.
 	first, next := min(len(failing), maxChecks/2), min(len(others), 1)
 	lines := slices.Concat(failing[:first], others[:next], failing[first:], others[next:])
-	return p.AddFirst(checksHeading, lines[:min(len(lines), maxChecks)])
+	lines = lines[:min(len(lines), maxChecks)]
+	return p.Add(checksHeading, len(lines), func(n int) string {
+		shown := strings.Join(lines[:n], "\n")
+		var rerun []string
+		for _, c := range l.Rerun() {
+			if id := c.ID.String(); len(rerun) < 3 && strings.Contains(shown, " "+id+" ") && !slices.Contains(rerun, id) {
+				rerun = append(rerun, id)
+			}
+		}
+		if len(rerun) > 0 && n > 1 {
+			shown += "\nMost worth rerunning: " + strings.Join(rerun, " ")
+		}
+		return shown
+	})
 }
 
 func checkLine(l *checkpoint.Ledger, c checkpoint.Check) string {

@@ -14,9 +14,6 @@ import (
 // namesPercent is the most of a summary that a bare list of names may take.
 const namesPercent = 25
 
-// maxListed is more names than a default summary has room for.
-const maxListed = 320
-
 // readsSection lists files that were read and not changed, from the newest back.
 func readsSection(p *layout.Page, l *checkpoint.Ledger, f focus) *layout.Section {
 	var paths []layout.Path
@@ -72,11 +69,13 @@ func signaturesSection(p *layout.Page, ranked []checkpoint.Name) *layout.Section
 // summary does not hold, each after a file in which it was seen if that is known.
 func namesSection(p *layout.Page, ranked []checkpoint.Name, rest string) *layout.Section {
 	var list []checkpoint.Name
+	room := p.Room.Minus(p.Used()).Runes
 	for _, name := range ranked {
 		if !strings.Contains(rest, name.Text) {
-			if list = append(list, name); len(list) == maxListed {
+			if room -= len(name.Text) + 1; room < 0 {
 				break
 			}
+			list = append(list, name)
 		}
 	}
 	return p.Add("## Names in use", len(list), func(n int) string { return byFile(list[:n]) })

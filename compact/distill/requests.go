@@ -34,7 +34,7 @@ func requestsSection(p *layout.Page, s *checkpoint.State, f focus) *layout.Secti
 	for _, base := range bases {
 		l.add(base, requestPrices[:])
 	}
-	live := liveFrom(all)
+	live, drawn := liveFrom(all), map[entry]string{}
 	return p.Add("## Requests, oldest first", l.finish(), func(level int) string {
 		var b strings.Builder
 		var gap checkpoint.Span
@@ -50,7 +50,11 @@ func requestsSection(p *layout.Page, s *checkpoint.State, f focus) *layout.Secti
 			}
 			writeGap(&b, gap)
 			gap = checkpoint.Span{}
-			writeRequest(&b, all, i, detail, i >= live)
+			e := entry{i, detail[i], i+1 < len(all) && detail[i+1] > 0 && all[i+1].Proposal.ID == all[i].Answer.ID}
+			if drawn[e] == "" {
+				drawn[e] = e.draw(all, i >= live)
+			}
+			b.WriteString(drawn[e])
 		}
 		return b.String()
 	})
@@ -100,11 +104,17 @@ func writeGap(b *strings.Builder, gap checkpoint.Span) {
 	}
 }
 
-// writeRequest never gives a request without its outcome.
-func writeRequest(b *strings.Builder, all []checkpoint.Request, i int, detail []int, live bool) {
-	r, last := &all[i], i == len(all)-1
-	room := replyRunes[detail[i]-1]
-	b.WriteString("- " + r.ID.String() + ` "` + inert.Text(text.Ends(r.Text, requestRunes[detail[i]-1])) + `"`)
+// An entry is one way to show a request.
+type entry struct {
+	index, detail int
+	approved      bool // the next entry quotes its answer, as the proposal that it approves
+}
+
+// draw never gives a request without its outcome.
+func (e entry) draw(all []checkpoint.Request, live bool) string {
+	var b strings.Builder
+	r, last, room := &all[e.index], e.index == len(all)-1, replyRunes[e.detail-1]
+	b.WriteString("- " + r.ID.String() + ` "` + inert.Text(text.Ends(r.Text, requestRunes[e.detail-1])) + `"`)
 	b.WriteByte('\n')
 	if r.Proposal.ID != 0 {
 		b.WriteString("  replying to " + r.Proposal.ID.String() + ": " + gist(r.Proposal, min(room+room/2, maxProposal)) + "\n")
@@ -115,8 +125,8 @@ func writeRequest(b *strings.Builder, all []checkpoint.Request, i int, detail []
 		if r.Opening.ID != 0 {
 			b.WriteString("; the agent first said " + r.Opening.ID.String() + ": " + inert.Text(text.Excerpt(r.Opening.Text, min(room, 180))))
 		}
-	case !last && detail[i+1] > 0 && all[i+1].Proposal.ID == r.Answer.ID:
-		b.WriteString("  answered " + r.Answer.ID.String()) // and quoted just below
+	case e.approved:
+		b.WriteString("  answered " + r.Answer.ID.String())
 	case last: // and quoted at length where the work stopped
 		b.WriteString("  answered " + r.Answer.ID.String() + ": " + inert.Text(text.Excerpt(r.Answer.Text, min(room, 100))))
 	default:
@@ -125,7 +135,7 @@ func writeRequest(b *strings.Builder, all []checkpoint.Request, i int, detail []
 	if r.Cancelled.ID != 0 {
 		b.WriteString("\n  CANCELLED by the user at " + r.Cancelled.ID.String() + `: "` + inert.Text(text.Excerpt(r.Cancelled.Text, 120)) + `"`)
 	}
-	b.WriteByte('\n')
+	return b.String() + "\n"
 }
 
 func unfinished(r *checkpoint.Request, last, live bool) string {

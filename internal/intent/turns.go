@@ -135,17 +135,20 @@ func Substance(reply string) string {
 const courtesies = ",|perfect|great question|great point|great catch|great idea|great|excellent|good catch|good point|good question|good idea|good call|good|" +
 	"youre absolutely right|youre right|you are right|ah|aha|i see|ok|okay|got it|sorry|my apologies|i apologize|sure|alright|now i understand|nice|interesting"
 
+// minConclusion is the least number of bytes that can say what was concluded.
+const minConclusion = 40
+
 // Conclusion returns the first sentence in which an agent's reply settles a
 // choice or names the cause of a fault.
 func Conclusion(reply string) (sentence string, ok bool) {
 	const cues = "oot cause is|oot cause was|oot cause:|oot cause**|he cause is|he bug is|he real problem is|he real issue is|" +
 		"I decided|I've decided|I’ve decided|I chose|I'll go with|I’ll go with|I went with|ecision:|e decided|" +
 		"根本原因|我决定|原因は|ことにしました|を採用し|원인은|기로 했|기로 결정"
-	if !wording(reply).holds(cues) {
+	if len(reply) < minConclusion || !wording(reply).holds(cues) {
 		return "", false
 	}
 	for sentence := range Sentences(reply) {
-		if len(sentence) >= 40 && wording(sentence).holds(cues) && !wording(sentence).closes(":|：|?|**") && !normalize(sentence).has("if|whether|let me|maybe|i think|actually|probably|might") {
+		if len(sentence) >= minConclusion && wording(sentence).holds(cues) && !wording(sentence).closes(":|：|?|**") && !normalize(sentence).has("if|whether|let me|maybe|i think|actually|probably|might") {
 			return sentence, true
 		}
 	}

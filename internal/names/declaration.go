@@ -46,9 +46,8 @@ func keyword(before, after string) int {
 
 // Signature returns what n declares in s: the head of a function without its
 // keyword, or the members of a record as Name{a, b}. It returns "" for anything
-// else, and for a head that does not end on its line. Members are read only if
-// s is whole, unlike the output of a search, which skips lines.
-func Signature(s string, n Name, whole bool) string {
+// else, and for a head that does not end on its line.
+func Signature(s string, n Name) string {
 	if n.Marks&Declared == 0 {
 		return ""
 	}
@@ -57,7 +56,7 @@ func Signature(s string, n Name, whole bool) string {
 		return ""
 	}
 	if n.Marks&Called == 0 {
-		if !whole || strings.Contains(s[max(0, from-maxLength/2):from], "@@") { // the head of a hunk, whose lines come from further on
+		if strings.Contains(s[max(0, from-maxLength/2):from], "@@") { // the head of a hunk, whose lines come from further on
 			return ""
 		}
 		return record(n.Text, window(s, n.At, maxRecord))
@@ -93,9 +92,17 @@ func record(name, s string) string {
 		return ""
 	}
 	var members []string
-	depth := 1
+	depth, previous := 1, 0
 	for line := range strings.Lines(body) {
-		line = strings.TrimLeft(line, " \t0123456789→+:|")
+		number := lineNumber(line)
+		if previous > 0 && number != previous+1 {
+			break // a search skips lines
+		}
+		previous = number
+		if number > 0 {
+			line = strings.TrimLeft(line, " 0123456789→:|-")
+		}
+		line = strings.TrimLeft(line, " \t+")
 		if line == "" || strings.IndexByte("/*#-", line[0]) >= 0 {
 			continue
 		}
@@ -125,6 +132,15 @@ func record(name, s string) string {
 		}
 	}
 	return ""
+}
+
+// lineNumber returns the number that a listing put before a line, or 0.
+func lineNumber(line string) (n int) {
+	line = strings.TrimLeft(line, " ")
+	for i := 0; i < min(len(line), 7) && class(line[i]) == digit; i++ {
+		n = 10*n + int(line[i]-'0')
+	}
+	return n
 }
 
 // removed reports whether a text ends inside a line that a diff takes out.

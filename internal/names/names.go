@@ -35,8 +35,8 @@ const (
 	maxLength = 64
 )
 
-// In yields the names in s, which may be the text of a JSON value: escapes then
-// separate words.
+// In yields the names in s, and ids that [Plausible] tells from them. If s is the
+// text of a JSON value, its escapes separate words.
 func In(s string) iter.Seq[Name] {
 	return func(yield func(Name) bool) {
 		for at := nextJoint(s, 1); at < len(s); {
@@ -45,7 +45,7 @@ func In(s string) iter.Seq[Name] {
 				from++
 			}
 			name := s[from:to]
-			if len(name) >= minLength && len(name) <= maxLength && from < at && pronounceable(name) {
+			if len(name) >= minLength && len(name) <= maxLength && from < at {
 				if !yield(Name{name, marks | surroundings(s[:from], s[to:]), from}) {
 					return
 				}
@@ -67,28 +67,24 @@ const (
 	word = lower | upper | digit | underscore
 )
 
-const classes = "" +
-	"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" +
-	"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x20\x10\x00\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x00\x00\x00\x00\x00\x00" +
-	"\x00\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x00\x00\x00\x00\x08" +
-	"\x00\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x00\x00\x00\x00\x00"
-
-func class(c byte) byte {
-	if c >= 0x80 {
-		return 0
-	}
-	return classes[c]
+// classes is laid out by the compiler, so that it costs nothing at start-up.
+var classes = [256]byte{
+	'_': underscore, '.': dot, '-': dash,
+	'0': digit, '1': digit, '2': digit, '3': digit, '4': digit, '5': digit, '6': digit, '7': digit, '8': digit, '9': digit,
+	'a': lower, 'b': lower, 'c': lower, 'd': lower, 'e': lower, 'f': lower, 'g': lower, 'h': lower, 'i': lower,
+	'j': lower, 'k': lower, 'l': lower, 'm': lower, 'n': lower, 'o': lower, 'p': lower, 'q': lower, 'r': lower,
+	's': lower, 't': lower, 'u': lower, 'v': lower, 'w': lower, 'x': lower, 'y': lower, 'z': lower,
+	'A': upper, 'B': upper, 'C': upper, 'D': upper, 'E': upper, 'F': upper, 'G': upper, 'H': upper, 'I': upper,
+	'J': upper, 'K': upper, 'L': upper, 'M': upper, 'N': upper, 'O': upper, 'P': upper, 'Q': upper, 'R': upper,
+	'S': upper, 'T': upper, 'U': upper, 'V': upper, 'W': upper, 'X': upper, 'Y': upper, 'Z': upper,
 }
+
+func class(c byte) byte { return classes[c] }
 
 // nextJoint returns the first index from i on where two parts of a name may meet:
 // at a capital after a small letter, an underscore, or a dot before a small letter.
 // It tests eight bytes at a time, since most of a text holds no name.
 func nextJoint(s string, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	between := func(w uint64, low, high byte) uint64 {
-		x := w &^ highs
-		return (x + ones*uint64(0x80-low)) &^ (x + ones*uint64(0x7f-high)) &^ w & highs
-	}
 	for ; i+8 < len(s); i += 7 {
 		b := s[i-1 : i+7]
 		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
@@ -104,6 +100,13 @@ func nextJoint(s string, i int) int {
 		}
 	}
 	return len(s)
+}
+
+// between sets the high bit of each byte of w that lies in a range of ASCII.
+func between(w uint64, low, high byte) uint64 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	x := w &^ highs
+	return (x + ones*uint64(0x80-low)) &^ (x + ones*uint64(0x7f-high)) &^ w & highs
 }
 
 // around returns the bounds of the name that has a joint at the given index. They
@@ -138,9 +141,9 @@ func around(s string, at int) (from, to int, marks Marks) {
 
 // fileEnd returns the end of the file name that goes on at the given index, or 0.
 func fileEnd(s string, at int) (end int) {
-	for limit := at + maxLength; at < min(limit, len(s)) && class(s[at])&(dot|dash) != 0; {
+	for limit := min(at+maxLength, len(s)); at < limit && class(s[at])&(dot|dash) != 0; {
 		from := at + 1
-		for at++; at < min(limit, len(s)) && class(s[at])&word != 0; {
+		for at++; at < limit && class(s[at])&word != 0; {
 			at++
 		}
 		if s[from-1] == '.' && isExtension(s[from:at]) && !strings.HasPrefix(s[at:], "(") {
@@ -161,9 +164,9 @@ func isExtension(s string) bool {
 	return false
 }
 
-// pronounceable tells a name from a hash, an id or base64, whose digits and
+// Plausible tells a name from a hash, an id or base64, whose digits and
 // capitals come too thick for words.
-func pronounceable(name string) bool {
+func Plausible(name string) bool {
 	changes, digits, previous := 0, 0, byte(0)
 	for i := range len(name) {
 		c := class(name[i])

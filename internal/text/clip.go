@@ -57,6 +57,9 @@ func ClipMiddle(s string, n int) string {
 // of white space and control characters becomes one space. It reads no more of
 // s than it needs.
 func Line(s string, n int) string {
+	if len(s) <= n && plain(s) {
+		return strings.Clone(s)
+	}
 	var b strings.Builder
 	b.Grow(max(0, min(len(s), n+4)))
 	count, gap := 0, false
@@ -75,4 +78,16 @@ func Line(s string, n int) string {
 		}
 	}
 	return b.String()
+}
+
+// plain reports whether s is printable ASCII with single spaces between its words.
+func plain(s string) bool {
+	previous := byte(' ')
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' || s[i] == ' ' && previous == ' ' {
+			return false
+		}
+		previous = s[i]
+	}
+	return previous != ' '
 }

@@ -159,6 +159,7 @@ func TestFilePastALimitIsRefused(t *testing.T) {
 	}
 	texts := map[string]string{"lines": header + strings.Repeat("\n", sessionfile.MaxLines)}
 	if os.Getenv("RECAP_SOAK") != "" {
+		texts["records"] = header + strings.Repeat("{}", sessionfile.MaxLines)
 		texts["messages"] = header + strings.Repeat(entry("null"), sessionfile.MaxMessages+1)
 		texts["content blocks"] = header + strings.Repeat(entry("["+strings.Repeat("{},", 999)+"{}]"), sessionfile.MaxParts/1000+1)
 	}

@@ -27,7 +27,7 @@ import (
 // A file past one of these limits is refused with [ErrTooLarge].
 const (
 	MaxFileBytes = record.MaxFileBytes // 256 MiB
-	MaxLines     = record.MaxLines     // 4,000,000
+	MaxLines     = record.MaxLines     // 4,000,000 lines, and as many records
 	MaxMessages  = record.MaxMessages  // 500,000
 	MaxParts     = record.MaxParts     // 1,000,000 content blocks in all
 )

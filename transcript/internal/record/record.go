@@ -126,7 +126,11 @@ func (b *Builder) Index() string { return strconv.Itoa(b.index) }
 func (b *Builder) Line() int { return b.line }
 
 // Next counts a record as read.
-func (b *Builder) Next() { b.index++ }
+func (b *Builder) Next() {
+	if b.index++; b.index > MaxLines { // many may share a line
+		b.err = TooMany(MaxLines, "records")
+	}
+}
 
 // Stopped reports whether a limit was passed, which makes reading on pointless.
 func (b *Builder) Stopped() bool { return b.err != nil }

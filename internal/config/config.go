@@ -22,6 +22,7 @@ import (
 	"github.com/recap/recap"
 	"github.com/recap/recap/compact/self"
 	"github.com/recap/recap/compact/twophase"
+	"github.com/recap/recap/embed"
 	"github.com/recap/recap/internal/redact"
 )
 
@@ -45,6 +46,9 @@ type Config struct {
 	chat                  twophase.Chat
 	chatWindow            int
 	self                  self.Compactor
+
+	embeddingURL string
+	embedding    embed.HTTPOptions
 
 	given map[string]Value
 }
@@ -176,6 +180,10 @@ func dataDir(getenv func(string) string) (string, error) {
 }
 
 // Options returns the Engine's options, all but the [Config.Compactor].
-func (c *Config) Options() (recap.Options, error) {
-	return c.options, nil
+func (c *Config) Options() (options recap.Options, err error) {
+	options = c.options
+	if options.Embedder, err = c.embedder(); err != nil {
+		return options, fmt.Errorf("%s: %w", c.given["embeddingUrl"].Source, err)
+	}
+	return options, nil
 }

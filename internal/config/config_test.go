@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,7 @@ import (
 	"github.com/recap/recap/checkpoint"
 	"github.com/recap/recap/compact"
 	"github.com/recap/recap/compact/twophase"
+	"github.com/recap/recap/embed"
 	"github.com/recap/recap/internal/config"
 	"github.com/recap/recap/transcript"
 )
@@ -75,6 +77,28 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	} {
 		if err := new(config.Config).SetJSON("settings", []byte(settings)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", settings, err, want)
+		}
+	}
+}
+
+func TestAnEmbedderMustBeOnThisMachine(t *testing.T) {
+	o, err := parse(t, `{"embeddingUrl": "http://localhost:11434/api/embed", "embeddingModel": "mini", "embeddingHeaders": {"X-Team": "a"}}`).Options()
+	if err != nil || !strings.Contains(o.Embedder.Space(), "mini") {
+		t.Errorf("got %v, %v", o.Embedder, err)
+	}
+	if _, err := parse(t, `{"embeddingUrl": "https://example.com"}`).Options(); !errors.Is(err, embed.ErrNotLoopback) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheManualDescribesEverySetting(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, v := range new(config.Config).Values() {
+		if !strings.Contains(string(manual), "`"+v.Name+"`") {
+			t.Errorf("%s is missing", v.Name)
 		}
 	}
 }

@@ -18,11 +18,11 @@ type setting struct {
 	parse func(text string) error
 }
 
-// settings lists them all. docs/pi.md describes each. A name that ends in Key
+// settings lists them all. docs/settings.md describes each. A name that ends in Key
 // or Headers holds a secret.
 func (c *Config) settings() []setting {
 	o := &c.options
-	return []setting{
+	return append([]setting{
 		{"dir", verbatim(&c.dir)},
 		{"auto", negated(&c.ManualOnly)},
 		{"widget", negated(&c.NoWidget)},
@@ -54,7 +54,7 @@ func (c *Config) settings() []setting {
 		{"chatUrl", verbatim(&c.chat.URL)},
 		{"chatKey", verbatim(&c.chat.Key)},
 		{"chatWindow", count(&c.chatWindow)},
-	}
+	}, c.semanticSettings()...)
 }
 
 // threshold takes tokens, or a share of the room such as "70%".

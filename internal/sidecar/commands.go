@@ -29,10 +29,12 @@ func commands() []command {
 		{"off", "", "Turn it off; an overflow is still recovered", setAuto(false)},
 		{"recall", "[--all] [query]", "Search the archive and give the hits to the agent", (*session).recall},
 		{"search", "[--all] [query]", "Search the archive and only show the hits", (*session).search},
+		{"related", "[--all] [query]", "Show what other checkpoints say about a subject", (*session).related},
 		{"history", "", "List this branch's checkpoints", (*session).history},
 		{"summary", "[checkpoint]", "Show a checkpoint's summary", (*session).summary},
 		{"view", "[checkpoint | #id[-#id]]", "Show original messages", (*session).view},
 		{"restore", "[checkpoint | #id[-#id]]", "Give original messages back to the agent", (*session).restore},
+		{"dedup", "[sweep | wrong #id | reset]", "Show repeats, look for more, report a wrong one, or reset the tiers", (*session).dedup},
 		{"config", "", "Show the settings and where they come from", (*session).settings},
 		{"check", "", "Look for extensions that conflict with recap", (*session).check},
 		{"help", "", "Explain the commands and the widget", (*session).help},
@@ -130,5 +132,6 @@ func (*session) help(context.Context, invocation) (string, error) {
 		"off, manual\tIt is turned off, or left to pi",
 		"12k/200k\tTokens in the next request, and the model's window",
 		"checkpoints, saved\tCompactions on this branch, and the tokens that they keep out of each request",
+		"dedup\tThe share of messages that repeat another, counted at each compaction",
 	), nil
 }

@@ -27,6 +27,9 @@ func (s *session) widget(ctx context.Context) ([]string, error) {
 		tokens(status.TokensSaved) + " saved",
 		fmt.Sprint("turn ", status.Turns),
 	}
+	if rate := s.dedupRate.Load(); rate != nil {
+		fields = append(fields, fmt.Sprintf("dedup %.0f%%", 100**rate))
+	}
 	return []string{strings.Join(fields, " · ")}, err
 }
 

@@ -44,6 +44,7 @@ func (s *server) open(ctx context.Context, p openParams) (_ opened, err error) {
 	}
 
 	session := &session{server: s}
+	session.idle.ctx, session.idle.cancel = context.WithCancel(context.Background())
 	if session.config, err = configure(p, s.Getenv); err != nil {
 		return opened{}, err
 	}

@@ -107,7 +107,7 @@ func method[P interface{ reported() state }](s *server, call func(*session, cont
 			return out, err
 		}
 		out.Widget, err = s.session.widget(lasting)
-		s.session.warm(lasting)
+		s.session.workAhead()
 		return out, err
 	})
 }

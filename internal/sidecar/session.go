@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/compact"
@@ -18,10 +18,6 @@ import (
 
 const (
 	piReserve = 16_384 // pi's default for reserveTokens
-
-	// warmEvery is after how many messages the next compaction's indexing is done
-	// ahead of time, while pi waits for its model.
-	warmEvery = 32
 
 	continuation = "The conversation was compacted as you asked. Carry on from where you stopped."
 )
@@ -42,12 +38,12 @@ type session struct {
 	heldFor  *node    // where they were given
 	tooLarge bool     // the user has been told that no view fits
 
-	warmed     transcript.ID
-	background sync.WaitGroup
+	dedupRate atomic.Pointer[float64] // nil until measured
+	idle      idleWork
 }
 
 func (s *session) close() error {
-	s.background.Wait()
+	s.idle.stop()
 	return s.engine.Close()
 }
 
@@ -61,18 +57,6 @@ func (s *session) follow(ctx context.Context, reported state) error {
 		return err
 	}
 	return s.mirror.moveTo(ctx, reported.Leaf)
-}
-
-func (s *session) warm(ctx context.Context) {
-	if s.mirror.head < s.warmed+warmEvery {
-		return
-	}
-	s.warmed = s.mirror.head
-	s.background.Go(func() {
-		if err := s.Warm(ctx); err != nil {
-			s.server.log.Warn("indexing ahead failed", "error", err)
-		}
-	})
 }
 
 // limits are those of pi's model, with pi's own reserve.

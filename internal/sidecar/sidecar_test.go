@@ -156,6 +156,12 @@ func TestWidget(t *testing.T) {
 	h := newHost(t, t.TempDir(), "s").open()
 	h.work()
 	mustHold(t, h.call("turn", nil).Widget, "recap v1.2.3 · low · ○ idle · ", "/200k · 0 checkpoints · 0 saved · turn 2")
+	h.say("user", "Once more.")
+	h.use("bash", object{"command": "make"}, strings.Repeat("make: nothing to be done for all\n", 9))
+	h.use("bash", object{"command": "make"}, strings.Repeat("make: nothing to be done for all\n", 9))
+	if widget := fmt.Sprint(h.call("command", object{"line": "dedup"}).Widget); !strings.Contains(widget, "· dedup ") || strings.Contains(widget, "dedup 0%") {
+		t.Errorf("want a rate above zero: %s", widget)
+	}
 	h.settings = object{"widget": false}
 	if widget := h.open().call("sync", nil).Widget; widget == nil || len(widget) > 0 {
 		t.Errorf("got %#v, want no lines", widget)
@@ -177,21 +183,25 @@ func TestCommands(t *testing.T) {
 	h.compact(h.work())
 
 	for line, want := range map[string]string{
-		"":             "of the threshold of 50k",
-		"status now":   "warning: /recap status takes no arguments.",
-		"frobnicate":   "warning: There is no /recap frobnicate.",
-		"history":      "#30-#37   manual  distill",
-		"summary 1":    "Summary of messages #1-#29",
-		"summary 3":    "no such checkpoint; this branch has 2",
-		"view #3":      "#3 tool\n> [2Jred\n> #1 user\n",
-		"view #4":      "this branch has no message from #4 to #4",
-		"view #9-#2":   "want a message such as #14",
-		"view 1":       "More: /recap view #20-#29",
-		"restore 2":    "Restored.",
-		"search paint": "#1 user",
-		"search":       "Fix the rounding in module38",
-		"config":       "pi's settings",
-		"help":         "/recap restore [checkpoint",
+		"":               "of the threshold of 50k",
+		"status now":     "warning: /recap status takes no arguments.",
+		"frobnicate":     "warning: There is no /recap frobnicate.",
+		"history":        "#30-#37   manual  distill",
+		"summary 1":      "Summary of messages #1-#29",
+		"summary 3":      "no such checkpoint; this branch has 2",
+		"view #3":        "#3 tool\n> [2Jred\n> #1 user\n",
+		"view #4":        "this branch has no message from #4 to #4",
+		"view #9-#2":     "want a message such as #14",
+		"view 1":         "More: /recap view #20-#29",
+		"restore 2":      "Restored.",
+		"search paint":   "#1 user",
+		"search":         "Fix the rounding in module38",
+		"dedup":          "repeat a later one",
+		"dedup wrong #1": "warning: /recap dedup: ",
+		"dedup sweep":    "of 42 messages",
+		"related zebras": "No other checkpoint",
+		"config":         "pi's settings",
+		"help":           "/recap restore [checkpoint",
 	} {
 		said := h.command(line)
 		if mustHold(t, said, want); strings.Contains(said, "sesame") || strings.Contains(said, "tangerine") {

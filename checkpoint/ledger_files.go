@@ -194,7 +194,7 @@ func (l *Ledger) move(op change.Op, id transcript.ID) {
 		if _, existed := l.take(f.Path); existed || f.Change == Restored {
 			f.Change = Edited
 		}
-		if f.From == f.Path {
+		if strings.HasPrefix(f.From, f.Path+".") || f.From == f.Path || l.Scratch(f.From) { // as when a.tmp replaces a
 			f.From = ""
 		}
 		f.note(op)

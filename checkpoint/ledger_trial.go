@@ -188,9 +188,9 @@ func (t *trial) blame() {
 	for i, f := range t.fates {
 		switch s := &t.steps[i]; {
 		case !s.Final || f.ok == yes || f.ran == no:
-		case f.ok == no:
+		case f.ok == no, s.Maybe && f.ran != yes: // what it depends on may have failed instead
 			return
-		case steady(s):
+		case steady(s) && !s.Muted:
 			last = i
 		default:
 			suspects = append(suspects, i)
@@ -212,24 +212,38 @@ func (t *trial) blame() {
 // presume settles, in order, the steps that left no trace.
 func (t *trial) presume() {
 	reached := true // no step before it can still be running
-	untroubled := t.State != report.Failed && t.calm()
+	lost := false   // a cd failed, so its paths may be wrong
 	for i := range t.fates {
 		s, f := &t.steps[i], &t.fates[i]
-		guard := fate{ran: yes, ok: yes}
-		if s.Guard > 0 {
-			guard = t.fates[s.Guard-1]
-		}
-		if f.ran == unsure && reached && !s.Maybe && (guard.ok == yes || guard.ran == yes && guard.ok == unsure && untroubled) {
+		if f.ran == unsure && reached && !s.Maybe && t.allowed(s) {
 			f.ran = yes
 		}
 		slow := !steady(s) && s.Kind != shell.Look
 		if (t.State == report.Running || t.State == report.Stopped) && f.ok == unsure && (slow || len(t.steps) == 1) {
 			reached = false
 		}
-		if f.ran == yes && f.ok == unsure && reached && (steady(s) || !slow && len(s.Ops) > 0) {
+		if f.ran == yes && f.ok == unsure && reached && steady(s) {
 			f.ok = yes
 		}
+		if lost = lost || s.Name == "cd" && f.ok == no; lost && len(s.Ops) > 0 && f.ran != no {
+			f.ran, f.ok = unsure, unsure
+		}
 	}
+}
+
+// allowed reports whether a step's guard has surely, or all but surely, succeeded.
+func (t *trial) allowed(s *shell.Step) bool {
+	if s.Guard == 0 {
+		return true
+	}
+	guard, f := &t.steps[s.Guard-1], t.fates[s.Guard-1]
+	if f.ok != unsure || f.ran != yes || t.State == report.Failed || !t.calm() {
+		return f.ok == yes
+	}
+	// Most programs say so when they fail. A condition does not, but under a
+	// pattern it only picks among the files.
+	return guard.Kind != shell.Look && !guard.Muted && guard.Sight == shell.Whole && !t.quoted ||
+		len(s.Ops) > 0 && change.IsGlob(s.Ops[0].Path)
 }
 
 // lastWords returns the line that best says why something failed.

@@ -129,8 +129,10 @@ func byStart(line string) (_ Signal, known bool) {
 	case hasPrefix(line, "All checks passed", "Success: no issues found", "No issues found", "All matched files use Prettier", "[OK] No errors",
 		"all modules verified", "Success! The configuration is valid"):
 		return Clean, true
-	case hasPrefix(line, "All tests passed") || strings.HasSuffix(line, ": All tests passed!"):
+	case hasPrefix(line, "All tests passed", "congratulations :)"), strings.HasSuffix(line, ": All tests passed!"):
 		return TestsPassed, true
+	case hasPrefix(line, "evaluation failed :("), strings.HasSuffix(line, ": Some tests failed."):
+		return TestsFailed, true
 	case hasPrefix(line, "[  PASSED  ]"):
 		return PartPassed, true
 	case hasPrefix(line, "[  FAILED  ]"):

@@ -12,6 +12,7 @@ const (
 	foreign noun = iota // no tally has it
 	filler
 	neutral // counted, but neither good nor bad
+	skips
 	total
 	passes
 	failures
@@ -22,13 +23,15 @@ func nounOf(word string) noun {
 	switch word {
 	case "passed", "passing", "pass", "passes", "succeeded", "successes":
 		return passes
-	case "failed", "failing", "fail", "failure", "failures":
+	case "failed", "failing", "fail", "fails", "failure", "failures":
 		return failures
 	case "error", "errors", "issue", "issues", "offense", "offenses":
 		return problems
 	case "tests", "test", "examples", "example", "specs", "spec", "runs", "run", "total", "doctests":
 		return total
-	case "skipped", "skips", "skip", "ignored", "pending", "todo", "deselected", "xfailed", "xpassed", "warning", "warnings", "measured",
+	case "skipped", "deselected":
+		return skips
+	case "skips", "skip", "ignored", "pending", "todo", "xfailed", "xpassed", "warning", "warnings", "measured",
 		"filtered", "assertions", "assertion", "files", "file", "suites", "unexpected", "problem", "problems", "flaky", "excluded",
 		"informations", "notes", "subtests", "rerun", "canceled", "cancelled", "incomplete", "risky":
 		return neutral
@@ -93,8 +96,12 @@ func tally(line string) Signal {
 		return TestsFailed
 	case counts[problems] > 0:
 		return Broken
+	case counts[skips] > 0 && counts[passes] == 0 && counts[total] <= counts[skips] && (tests || strings.Contains(line, " in ")):
+		return NoTests
 	case !tests:
 		return when(given[problems], Clean)
+	case strings.HasPrefix(line, "100% tests passed"):
+		return TestsPassed
 	case counts[passes] == 0 && (given[passes] || given[total] && counts[total] == 0):
 		return NoTests
 	case counts[passes] > 0 && (pairs == 1 && !strings.Contains(line, " in ") || hasPrefix(line, "test result", "Passed!", "Test Files", "Test Suites")):

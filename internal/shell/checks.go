@@ -60,7 +60,7 @@ func (p *program) subcommand() bool {
 	if strings.HasPrefix(first(args), "+") { // cargo +nightly
 		args = args[1:]
 	}
-	if first(args) == "-C" && len(args) > 2 {
+	if p.Name == "go" && first(args) == "-C" && len(args) > 2 {
 		p.Dir, args = change.Join(p.Dir, args[1]), args[2:]
 	}
 	if len(args) == 0 {
@@ -147,7 +147,9 @@ func (p *program) tasks() bool {
 	var tasks []string
 	for _, name := range names {
 		a := aimOf(name)
-		if strings.HasPrefix(p.Name, "mvn") && (name == "install" || name == "package") {
+		// These end a run of tests as they end a build.
+		if maven := strings.HasPrefix(p.Name, "mvn"); maven && (name == "install" || name == "package") ||
+			a == Tests && (maven || strings.HasPrefix(p.Name, "gradle")) {
 			a = Both
 		}
 		switch {
@@ -212,6 +214,8 @@ func aimOf(name string) (aim Aim) {
 	changes := false
 	for _, word := range nameWords(name) {
 		switch word {
+		case "debug": // a variant of a build, or else a probe
+			changes = changes || aim == ""
 		case "test", "tests", "runtests", "unittest", "spec", "specs", "e2e", "pytest", "jest", "vitest", "bats", "coverage":
 			aim = Tests
 		case "lint", "vet", "typecheck", "tsc", "clippy", "mypy", "build", "compile", "assemble":
@@ -224,7 +228,7 @@ func aimOf(name string) (aim Aim) {
 			}
 		case "fmt", "format":
 			changes = aim != Both
-		case "fix", "watch", "update", "write", "dev", "generate", "gen", "clean", "setup", "install", "create", "add", "debug":
+		case "fix", "watch", "update", "write", "dev", "generate", "gen", "clean", "setup", "install", "create", "add":
 			return ""
 		}
 	}

@@ -98,7 +98,7 @@ func (p *program) restore(revision string, files []string) {
 
 func (p *program) checkout() {
 	names := operands(p.args)
-	created := value(p.args, "-b", "-B", "-c", "-C", "--create", "--orphan")
+	created := value(p.args, "-b", "-B", "-qb", "-c", "-C", "-qc", "--create", "--orphan")
 	dashes := slices.Index(p.args, "--")
 	switch {
 	case has(p.args, "--ours", "--theirs"):

@@ -220,11 +220,12 @@ func (w *walker) command(cmd syntax.Command, f flow) int {
 func (w *walker) binary(c *syntax.BinaryCmd, f flow) int {
 	switch c.Op {
 	case syntax.AndStmt:
+		before := len(w.steps)
 		left := w.stmt(c.X, f)
-		if text := w.echoed(c.Y); left > 0 {
-			if f.guard = left; !strings.ContainsAny(text, "$`\\") && f.sight == Whole {
-				w.steps[left-1].Cheer = text
-			}
+		if left == 0 {
+			f.maybe = f.maybe || len(w.steps) > before
+		} else if f.guard = left; f.sight == Whole && !strings.ContainsAny(w.echoed(c.Y), "$`\\") {
+			w.steps[left-1].Cheer = w.echoed(c.Y)
 		}
 		return w.stmt(c.Y, f)
 	case syntax.OrStmt:

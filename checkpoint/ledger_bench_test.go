@@ -1,0 +1,57 @@
+package checkpoint_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/recap/recap/checkpoint"
+	"github.com/recap/recap/transcript"
+	"github.com/recap/recap/transcript/sessionfile"
+)
+
+func benchmarkLedger(b *testing.B, messages []transcript.Message) {
+	for _, times := range []int{1, 10} {
+		b.Run(fmt.Sprint(times, "x"), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				var l checkpoint.Ledger
+				for range times {
+					for _, m := range messages {
+						l.Fold(nil, m)
+					}
+				}
+			}
+		})
+	}
+}
+
+func BenchmarkLedger(b *testing.B) {
+	d, body := newDesk(), strings.Repeat("\ttotal += line.Amount\n", 20)
+	for i := range 100 {
+		file := fmt.Sprint("refund/part", i%40, ".go")
+		d.read(file).run("grep -rn Split refund | head -20", body, 0).
+			call("edit", jsonObject("path", file, "oldText", "func Split() {\n"+body, "newText", "func Split() {\n\tround()\n"+body), "Done.", transcript.OutcomeOK).
+			run("cd refund && go test ./... 2>&1 | tail -20", goFail, 0).run("git add -A && git commit -m Round", "[main 1a2b3c4] Round", 0)
+	}
+	benchmarkLedger(b, d.messages)
+}
+
+// RECAP_SESSIONS names a folder with a folder of session files for each format.
+func BenchmarkLedgerOnRealSessions(b *testing.B) {
+	if os.Getenv("RECAP_SESSIONS") == "" {
+		b.Skip("RECAP_SESSIONS is not set")
+	}
+	paths, _ := filepath.Glob(filepath.Join(os.Getenv("RECAP_SESSIONS"), "*", "*"))
+	for _, path := range paths {
+		b.Run(filepath.Base(path), func(b *testing.B) {
+			file, err := sessionfile.Open(path)
+			if err != nil {
+				b.Fatal(err)
+			}
+			benchmarkLedger(b, file.Messages)
+		})
+	}
+}

@@ -140,18 +140,20 @@ func (c *Check) aimsAt(file string) bool {
 // succeeded.
 func (l *Ledger) enterFailure(t *trial, id transcript.ID) {
 	var failed []*shell.Step
-	excused := false // a check or a look around may be what failed
+	excused := false // a look around may be all that failed
 	for i, f := range t.fates {
 		switch s := &t.steps[i]; {
-		case s.Text == "" || s.Kind == shell.Verify:
-			excused = excused || f.suspect && (s.Kind == shell.Verify) != t.calm()
+		case s.Text == "":
+			excused = excused || f.suspect && t.calm()
+		case s.Kind == shell.Verify && !f.suspect:
 		case f.ok == yes || f.ran == yes && f.ok == unsure && t.State == report.OK && t.Output != "" && t.calm():
 			l.Failures = orNil(slices.DeleteFunc(l.Failures, func(old Failure) bool { return old.Program == program(s) }))
 		case f.ran != no && (f.ok == no || f.suspect) && (s.Kind != shell.Edit || len(s.Ops) == 0): // a failed edit is a risk
 			failed = append(failed, s)
 		}
 	}
-	if len(failed) == 0 || excused {
+	first := slices.IndexFunc(failed, func(s *shell.Step) bool { return s.Kind != shell.Verify })
+	if first < 0 || excused {
 		return
 	}
 	commands := make([]string, len(failed))
@@ -160,7 +162,7 @@ func (l *Ledger) enterFailure(t *trial, id transcript.ID) {
 	}
 	f := Failure{
 		Command: keepLine(strings.Join(commands, " && "), commandRunes), Evidence: t.lastWords(),
-		ID: id, Count: 1, Program: program(failed[0]),
+		ID: id, Count: 1, Program: program(failed[first]),
 	}
 	if i := slices.IndexFunc(l.Failures, func(old Failure) bool { return old.Program == f.Program }); i >= 0 {
 		f.Count += l.Failures[i].Count

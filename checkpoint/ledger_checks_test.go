@@ -68,6 +68,8 @@ func TestACheckPassesOnlyOnEvidence(t *testing.T) {
 		{"npm run lint && npm run build", "no", 1, "FAIL npm run lint && npm run build"},
 		{"go test ./... && git push", goPass + "\nerror: failed to push some refs", 1, "PASS go test ./..."},
 		{"go test ./... && grep -c TODO a.go", "0", 1, "UNKNOWN go test ./..."},
+		{"./generate && pytest", "KeyError: 'id'", 1, "UNKNOWN pytest"},
+		{"go vet && ! grep -q TODO a.go", "", 1, "UNKNOWN go vet"},
 		{"make test", "Tests: 1 failed, 8 passed, 9 total", 0, "FAIL make test"},
 	} {
 		t.Run(c.command, func(t *testing.T) { wantListed(t, newDesk().run(c.command, c.output, c.status).checks(), c.want) })

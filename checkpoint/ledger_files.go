@@ -148,13 +148,11 @@ func (l *Ledger) put(f File, id transcript.ID) {
 	}
 	if f.Change != Deleted {
 		// Its folder exists again, and so may what a pattern or a folder brings back.
-		l.Files = slices.DeleteFunc(l.Files, func(old File) bool {
-			if old.Change != Deleted {
-				return false
+		for i := len(l.Files) - 1; i >= 0; i-- {
+			if old := &l.Files[i]; old.Change == Deleted && (change.Within(old.Path, f.Path) || f.From != "" && matches(f.Path, old.Path)) {
+				l.Files = slices.Delete(l.Files, i, i+1)
 			}
-			_, back := change.Match(f.Path, old.Path)
-			return back && f.From != "" || change.Within(old.Path, f.Path)
-		})
+		}
 	}
 	l.Work.Tick++
 	f.ID, f.Tick = id, l.Work.Tick
@@ -162,10 +160,15 @@ func (l *Ledger) put(f File, id transcript.ID) {
 	l.clearRisk(f.Path)
 }
 
+func matches(pattern, file string) bool {
+	_, ok := change.Match(pattern, file)
+	return ok
+}
+
 // under returns the entries of the existing files that a pattern takes in.
 func (l *Ledger) under(pattern string) (files []File) {
 	for _, f := range l.Files {
-		if _, ok := change.Match(pattern, f.Path); ok && f.Change != Deleted {
+		if matches(pattern, f.Path) && f.Change != Deleted {
 			files = append(files, f)
 		}
 	}
@@ -216,9 +219,8 @@ func (l *Ledger) remove(pattern string, id transcript.ID) {
 		f.Change, f.Symbols, f.Tick = Deleted, nil, old.Tick
 		l.put(f, id)
 	}
-	gone := func(file string) bool { _, ok := change.Match(pattern, file); return ok }
-	l.Reads = orNil(slices.DeleteFunc(l.Reads, func(r Read) bool { return gone(r.Path) }))
-	l.Risks = orNil(slices.DeleteFunc(l.Risks, func(r Risk) bool { return gone(r.Path) }))
+	l.Reads = orNil(slices.DeleteFunc(l.Reads, func(r Read) bool { return matches(pattern, r.Path) }))
+	l.Risks = orNil(slices.DeleteFunc(l.Risks, func(r Risk) bool { return matches(pattern, r.Path) }))
 
 	// A throwaway script that failed is no open problem once it is gone.
 	for _, f := range files {
@@ -247,9 +249,8 @@ func (l *Ledger) restore(pattern string, id transcript.ID) {
 	for _, f := range slices.Clone(l.Files) {
 		// Among many files, git leaves alone those that it does not track. Only a
 		// file that was named, or read before it was changed, is known to be tracked.
-		_, within := change.Match(pattern, f.Path)
 		tracked := f.Change == Edited && f.From == "" && slices.ContainsFunc(l.Reads, func(r Read) bool { return r.Path == f.Path })
-		if f.Path == pattern || within && tracked && f.ID > committed {
+		if f.Path == pattern || matches(pattern, f.Path) && tracked && f.ID > committed {
 			l.take(f.Path)
 			f.Change, f.Symbols = Restored, nil
 			l.put(f, id)

@@ -115,26 +115,29 @@ func (l *Ledger) open(id transcript.ID, callID string, p plan) {
 	}
 	c := openCall{CallID: keepID(callID), ID: id, Effect: p.effect, Poll: keepExact(p.poll), Tells: p.tells}
 	room := ledgerFiles
-	for _, s := range p.steps {
+	idle := true // it only looks around
+	for i := range p.steps {
+		s := &p.steps[i]
 		if l.Dir == "" && change.IsAbs(s.Dir) && shell.Known(s.Dir) && !l.Scratch(s.Dir) {
 			l.Dir = keepExact(s.Dir) // some hosts name no folder, but their commands do
 		}
+		idle = idle && s.Kind == shell.Look && len(s.Reads) == 0 && !s.Git.Shows
+	}
+	if !idle {
+		c.Steps = p.steps
+	}
+	for i := range c.Steps {
+		s := &c.Steps[i]
 		if len(s.Ops) > room {
-			s.Kind, s.Ops = shell.Opaque, s.Ops[:room]
+			s.Kind, s.Ops = shell.Opaque, orNil(s.Ops[:room])
 		}
 		room -= len(s.Ops)
-		if s.Ops = orNil(s.Ops); len(s.Reads) > ledgerReads/10 {
-			s.Reads = s.Reads[:ledgerReads/10]
-		}
-		if s.From, s.To = 0, 0; s.Kind == shell.Look && !s.Git.Shows {
+		s.Reads, s.Text, s.From, s.To = s.Reads[:min(len(s.Reads), ledgerReads/10)], keepLine(s.Text, commandRunes), 0, 0
+		if s.Enter(cmp.Or(l.Work.Cwd, l.Dir)); s.Kind != shell.Verify && s.Git == (shell.Git{}) {
 			s.Dir = ""
-		} else {
-			s.Text = keepLine(s.Text, commandRunes)
 		}
-		s.Enter(cmp.Or(l.Work.Cwd, l.Dir))
 		s.Rewrite(keepExact)
-		l.doubt(&s, id)
-		c.Steps = append(c.Steps, s)
+		l.doubt(s, id)
 	}
 	l.Work.Calls = append(l.Work.Calls, c)
 	l.Work.Calls = newest(l.Work.Calls, ledgerCalls, func(c *openCall) bool { return !c.running() })
@@ -187,6 +190,10 @@ func (l *Ledger) settle(at int, id transcript.ID, r report.Result) {
 	if r.Dir != "" {
 		l.enter(r.Dir)
 	}
+	if c.Steps == nil {
+		l.close(at)
+		return
+	}
 	if r.State == report.Unsure && c.Tells {
 		r.State = report.Ended
 	}
@@ -238,7 +245,7 @@ func (l *Ledger) enterStep(c *openCall, at int, t *trial, i int, id transcript.I
 		l.reformatted(s, id)
 	}
 	l.enterOps(s, f, t, c.ID)
-	if s.Name == "git" || s.Git.Shows {
+	if s.Git != (shell.Git{}) {
 		l.enterGit(s, f, t, id)
 	}
 	return f.ok == no || f.ok == yes && (s.Kind != shell.Verify || t.State == report.OK) || s.Kind == shell.Look
@@ -277,6 +284,9 @@ func keepLine(s string, n int) string {
 
 // keepExact is like keepLine, but leaves alone a text that needs no change.
 func keepExact(s string) string {
+	if s == "" {
+		return ""
+	}
 	if len(s) > pathRunes || !utf8.ValidString(s) || strings.ContainsFunc(s, unicode.IsControl) {
 		return keepLine(s, pathRunes)
 	}

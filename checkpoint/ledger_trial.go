@@ -27,7 +27,10 @@ type fate struct {
 	evidence  string
 	complaint string // its own error message
 	commit    Commit
-	suspect   bool // it is one of several steps, of which at least one failed
+
+	// At least one of the suspects failed, and at least one of the accused, who
+	// are all checks.
+	suspect, accused bool
 }
 
 // A trial weighs one result against the steps that share it. The exit status
@@ -68,7 +71,10 @@ func judge(steps []shell.Step, seen string, r report.Result) *trial {
 		return t
 	}
 	if busy {
-		t.findings = report.Scan(r.Output)
+		// What succeeded outright needs no reading, unless it is a check.
+		if slices.ContainsFunc(steps, func(s shell.Step) bool { return s.Kind == shell.Verify || !s.Final }) || r.State != report.OK {
+			t.findings = report.Scan(r.Output)
+		}
 		t.hearCommits()
 		t.hearStatus()
 	}
@@ -188,7 +194,7 @@ func (t *trial) blame() {
 	for i, f := range t.fates {
 		switch s := &t.steps[i]; {
 		case !s.Final || f.ok == yes || f.ran == no:
-		case f.ok == no, s.Maybe && f.ran != yes: // what it depends on may have failed instead
+		case f.ok == no, f.accused, s.Maybe && f.ran != yes: // what it depends on may have failed instead
 			return
 		case steady(s) && !s.Muted:
 			last = i
@@ -204,8 +210,10 @@ func (t *trial) blame() {
 		t.propagate()
 		return
 	}
+	checks := t.among(suspects, func(s *shell.Step, _ *fate) bool { return s.Kind == shell.Verify })
+	accuse := len(checks) == len(suspects) && !slices.ContainsFunc(t.fates, func(f fate) bool { return f.accused })
 	for _, i := range suspects {
-		t.fates[i].suspect = true
+		t.fates[i].suspect, t.fates[i].accused = true, accuse
 	}
 }
 

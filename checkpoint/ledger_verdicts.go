@@ -34,10 +34,12 @@ func (t *trial) hearChecks() {
 	case failed != "" && len(tests) > 0:
 		t.convict(tests, failed, found[report.TestsFailed] != "" && (passed == "" || report.EndsWith(t.Output, found[report.TestsFailed], 2)))
 	case failed != "" || found[report.Broken] != "" || found[report.Diagnosed] != "" && passed == "":
-		t.convict(checks, cmp.Or(found[report.Diagnosed], found[report.Broken]), false)
+		if line := cmp.Or(found[report.Diagnosed], found[report.Broken]); !t.crowded() || report.Author(line) != "" {
+			t.convict(t.among(nil, heard), line, false)
+		}
 	case found[report.Raised] != "" && found.Pass() == "":
-		if t.State != report.Running && t.State != report.Unsure {
-			t.convict(checks, found[report.Raised], false)
+		if t.State != report.Running && t.State != report.Unsure && !t.crowded() {
+			t.convict(t.among(nil, heard), found[report.Raised], false)
 		}
 	case t.State != report.Running && t.State != report.Stopped && !t.quoted:
 		if found[report.Diagnosed] != "" {
@@ -45,6 +47,18 @@ func (t *trial) hearChecks() {
 		}
 		t.acquit(checks)
 	}
+}
+
+// heard reports whether a step is a check whose errors may be in the output.
+func heard(s *shell.Step, f *fate) bool {
+	return s.Kind == shell.Verify && f.ran != no && (s.Sight != shell.Hidden || !s.Muted)
+}
+
+// crowded reports whether a step other than a check may have printed an error.
+func (t *trial) crowded() bool {
+	return len(t.among(nil, func(s *shell.Step, f *fate) bool {
+		return (s.Kind == shell.Opaque || s.Kind == shell.Act) && !steady(s) && f.ok != yes && f.ran != no
+	})) > 0
 }
 
 // among returns those of the given steps, or of all, that keep accepts.
@@ -104,7 +118,7 @@ func (t *trial) convict(checks []int, line string, overrule bool) {
 		}
 	}
 	for _, i := range checks {
-		if t.fates[i].suspect = len(checks) > 1; len(checks) == 1 {
+		if t.fates[i].accused = len(checks) > 1; len(checks) == 1 {
 			t.fates[i].ok = no
 		}
 	}
@@ -140,8 +154,6 @@ func (t *trial) acquit(checks []int) {
 func (t *trial) receipt(i int) (c Check, conclusive bool) {
 	s, f := &t.steps[i], &t.fates[i]
 	c = Check{Command: s.Text, Dir: s.Dir, Verdict: Unknown, Run: run{Scopes: []shell.Scope{s.Scope}}}
-	suspects := t.among(nil, func(_ *shell.Step, f *fate) bool { return f.suspect })
-	accused := t.among(suspects, func(s *shell.Step, _ *fate) bool { return s.Kind == shell.Verify })
 	switch {
 	case f.ok != yes && report.NotInstalled(t.Output):
 		c.Evidence = t.lastWords()
@@ -149,10 +161,10 @@ func (t *trial) receipt(i int) (c Check, conclusive bool) {
 		c.Verdict, c.Evidence = Fail, "output not shown"
 	case f.ok == no:
 		c.Verdict, c.Evidence, c.Run.Units = Fail, t.lastWords(), t.failedUnits(s)
-	case f.suspect && (!t.calm() && !t.quoted || len(accused) == len(suspects)):
+	case f.accused:
 		var commands []string
 		c.Run.Scopes = nil
-		for _, j := range accused {
+		for _, j := range t.among(nil, func(_ *shell.Step, f *fate) bool { return f.accused }) {
 			commands, c.Run.Scopes = append(commands, t.steps[j].Text), append(c.Run.Scopes, t.steps[j].Scope)
 		}
 		c.Command, c.Verdict, c.Evidence = keepLine(strings.Join(commands, " && "), commandRunes), Fail, t.lastWords()

@@ -136,9 +136,9 @@ func rankSignals(lines []string, signals []report.Signal, ranks []rank) {
 		default:
 			raise(i-before, i+after, rankContext)
 			raise(i-1, i+explanation, rankDetail)
-			raise(i, i, rankKey)
+			raise(i, i+1, rankKey)
 		}
 	}
 	raise(len(lines)-after, len(lines)-1, rankContext)
-	raise(len(lines)-explanation, len(lines)-1, rankKey)
+	raise(len(lines)-explanation, len(lines)-1, rankDetail)
 }

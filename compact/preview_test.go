@@ -116,6 +116,14 @@ func BenchmarkPreview(b *testing.B) {
 func ExamplePreview() {
 	passing := strings.Repeat("ok  \tshop/orders\t0.1s\n", 300)
 	output := passing + "--- FAIL: TestSplit (0.00s)\n    got 333, want 334\n" + passing + "FAIL"
-	fmt.Println(compact.Preview(output, 14, 270))
+	fmt.Println(compact.Preview(output, 14, 220))
 	// Output:
+	// [Preview of 13254 bytes of test output. Read it all with history_expand #14]
+	// ok  	shop/orders	0.1s
+	// [... 298 lines]
+	// ok  	shop/orders	0.1s
+	// --- FAIL: TestSplit (0.00s)
+	//     got 333, want 334
+	// [... 300 lines]
+	// FAIL
 }

@@ -91,6 +91,9 @@ func (v Value) Word() string {
 
 // Int returns the value of an integer, quoted or not.
 func (v Value) Int() (int, bool) {
+	if v == "" {
+		return 0, false
+	}
 	n, err := strconv.Atoi(v.Word())
 	return n, err == nil
 }

@@ -62,7 +62,8 @@ func tally(line string) Signal {
 		if word, rest = nextWord(rest); word == "" {
 			break
 		}
-		if v, err := strconv.Atoi(word); err == nil || word == "no" {
+		if word == "no" || strings.Trim(word, "0123456789") == "" {
+			v, _ := strconv.Atoi(word) // none is 0
 			if number = v; label != foreign {
 				count(label, v)
 			}

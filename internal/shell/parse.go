@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -21,7 +22,7 @@ const (
 
 // Parse returns the steps of a command line, in the order in which they start.
 func Parse(command string) []Step {
-	w := walker{steps: make([]Step, 0, 4)}
+	w := walker{steps: make([]Step, 0, min(1+strings.Count(command, "&&")+strings.Count(command, "| ")+strings.Count(command, "\n"), 8))}
 	w.script(command, flow{final: true})
 	if w.overrun {
 		w.steps = append(w.steps, Step{Kind: Opaque, Maybe: true, Quotes: true})
@@ -31,6 +32,7 @@ func Parse(command string) []Step {
 
 type walker struct {
 	steps []Step
+	draft Step // the step that is being described
 	src   string
 	env   env
 
@@ -65,14 +67,24 @@ func (f flow) aside() flow {
 	return f
 }
 
+// parsers holds idle parsers, which cost more to make than to run.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
+func parse(src string) (*syntax.File, error) {
+	parser := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	if file, err := parser.Parse(strings.NewReader(src), ""); err == nil {
+		return file, nil
+	}
+	return syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(src), "")
+}
+
 func (w *walker) script(src string, f flow) int {
 	if len(src) <= maxBytes && strings.Count(src, "(")+strings.Count(src, "{") <= maxOpen {
-		for _, lang := range [...]syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
-			if file, err := syntax.NewParser(syntax.Variant(lang)).Parse(strings.NewReader(src), ""); err == nil {
-				defer func(outer string, e env) { w.src, w.env = outer, e }(w.src, w.env)
-				w.src = src
-				return w.list(file.Stmts, f)
-			}
+		if file, err := parse(src); err == nil {
+			defer func(outer string, e env) { w.src, w.env = outer, e }(w.src, w.env)
+			w.src = src
+			return w.list(file.Stmts, f)
 		}
 	}
 	name, _, _ := strings.Cut(strings.TrimSpace(src), " ")
@@ -104,6 +116,8 @@ func (w *walker) list(stmts []*syntax.Stmt, f flow) (last int) {
 		start = len(w.steps)
 		if last = w.stmt(s, g); stops && last > 0 {
 			f.guard = last
+		} else if i < len(stmts)-1 && (w.env.errexit || slices.ContainsFunc(w.steps[start:], func(s Step) bool { return s.Name == "exit" })) {
+			f.guard = w.derived(f) // the script may have ended there with a failure
 		}
 	}
 	return last
@@ -132,6 +146,11 @@ func (w *walker) echoed(s *syntax.Stmt) string {
 	return strings.Trim(w.source(call.Args[1].Pos(), call.End()), `"'`)
 }
 
+// saysOnce reports whether no other echo in the script starts with the text.
+func (w *walker) saysOnce(text string) bool {
+	return strings.Count(w.src, "echo "+text)+strings.Count(w.src, `echo "`+text)+strings.Count(w.src, "echo '"+text) == 1
+}
+
 // noteStatus recognises the idiom `check; echo "exit: $?"`. The statement before
 // s made the steps after start, of which last gave its status.
 func (w *walker) noteStatus(s *syntax.Stmt, start, last int) {
@@ -157,24 +176,32 @@ func (w *walker) stmt(s *syntax.Stmt, f flow) (last int) {
 	w.depth++
 	defer func() { w.depth-- }()
 
-	detached := s.Negated || s.Background || s.Coprocess || s.Disown
-	if f.final = f.final && !detached; s.Background {
-		f.sight = Hidden
+	inner := f
+	if inner.final = f.final && !s.Negated && !s.Background; s.Background {
+		inner.sight = Hidden
 	}
-	r := w.redirect(s.Redirs, &f)
+	r := w.redirect(s.Redirs, &inner)
 	first := len(w.steps)
-	last = w.command(s.Cmd, f)
+	last = w.command(s.Cmd, inner)
 	if len(r.outputs) > 0 || r.unknown {
 		if len(w.steps) == first {
-			last = w.add(Step{}, f)
+			last = w.add(Step{}, inner)
 		}
-		w.write(r, first, f.stdin)
+		w.write(r, first, inner.stdin)
 	}
-	if detached {
-		return 0
+	switch s.Cmd.(type) {
+	case *syntax.IfClause, *syntax.WhileClause, *syntax.CaseClause, *syntax.ForClause:
+		return w.derived(f)
+	}
+	if s.Negated || s.Background {
+		return w.derived(f)
 	}
 	return last
 }
+
+// derived adds a step that stands for a status which is no one command's, such
+// as that of a negation, and so takes the blame or credit for it.
+func (w *walker) derived(f flow) int { return w.add(Step{Name: "test"}, f) }
 
 func (w *walker) command(cmd syntax.Command, f flow) int {
 	switch c := cmd.(type) {
@@ -193,7 +220,7 @@ func (w *walker) command(cmd syntax.Command, f flow) int {
 			return w.stmt(c.Stmt, f)
 		}
 	case *syntax.TestClause:
-		return w.add(Step{Name: "test"}, f)
+		return w.derived(f)
 	case *syntax.DeclClause:
 		w.assign(c.Args, f)
 	case *syntax.IfClause:
@@ -220,12 +247,11 @@ func (w *walker) command(cmd syntax.Command, f flow) int {
 func (w *walker) binary(c *syntax.BinaryCmd, f flow) int {
 	switch c.Op {
 	case syntax.AndStmt:
-		before := len(w.steps)
-		left := w.stmt(c.X, f)
-		if left == 0 {
-			f.maybe = f.maybe || len(w.steps) > before
-		} else if f.guard = left; f.sight == Whole && !strings.ContainsAny(w.echoed(c.Y), "$`\\") {
-			w.steps[left-1].Cheer = w.echoed(c.Y)
+		if left := w.stmt(c.X, f); left > 0 {
+			f.guard = left
+			if text := w.echoed(c.Y); f.sight == Whole && text != "" && !strings.ContainsAny(text, "$`\\") && w.saysOnce(text) {
+				w.steps[left-1].Cheer = text
+			}
 		}
 		return w.stmt(c.Y, f)
 	case syntax.OrStmt:
@@ -235,7 +261,10 @@ func (w *walker) binary(c *syntax.BinaryCmd, f flow) int {
 		if w.stmt(c.Y, f.aside()); bails {
 			return left
 		}
-		return 0
+		if call, ok := c.Y.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && (call.Args[0].Lit() == "true" || call.Args[0].Lit() == "echo") {
+			return w.add(Step{Name: "true"}, f)
+		}
+		return w.derived(f)
 	}
 	defer func(e env) { w.env = e }(w.env)
 	g := f
@@ -319,9 +348,9 @@ func (w *walker) call(c *syntax.CallExpr, f flow) int {
 		f.stdin = ""
 		return w.script(script, f)
 	}
-	s := Step{Name: name, Dir: w.env.dir}
-	if !w.builtin(&s, args[1:], f) {
-		(&program{Step: &s, path: args[0], args: args[1:], flow: f, files: w.files}).describe()
+	s := &w.draft
+	if *s = (Step{Name: name, Dir: w.env.dir}); !w.builtin(s, args[1:], f) {
+		(&program{Step: s, path: args[0], args: args[1:], flow: f, files: w.files}).describe()
 	}
 	if s.Kind != Look {
 		s.Text = w.typed(c)
@@ -329,7 +358,7 @@ func (w *walker) call(c *syntax.CallExpr, f flow) int {
 	if s.Git.Subject != "" {
 		s.Text = `git commit -m "` + s.Git.Subject + `"`
 	}
-	n := w.add(s, f)
+	n := w.add(*s, f)
 	if n > 0 && len(w.logs) > 0 && s.Kind == Look {
 		w.showLog(n, args[1:])
 	}

@@ -102,7 +102,9 @@ func (s *Step) Enter(dir string) {
 // Rewrite passes each of the step's texts through f.
 func (s *Step) Rewrite(f func(string) string) {
 	for _, text := range [...]*string{&s.Name, &s.Verb, &s.Text, &s.Dir, &s.Status, &s.Cheer, &s.Scope.Tool, &s.Scope.Dir, &s.Git.Subject, &s.Git.Branch} {
-		*text = f(strings.ReplaceAll(*text, unknown, "…"))
+		if *text != "" {
+			*text = f(strings.ReplaceAll(*text, unknown, "…"))
+		}
 	}
 	each := func(lists ...[]string) {
 		for _, list := range lists {

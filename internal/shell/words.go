@@ -236,6 +236,7 @@ func (w *walker) redirect(redirs []*syntax.Redirect, f *flow) (r redirection) {
 		default:
 			target := w.word(rd.Word, *f)
 			if rd.Op == syntax.DplOut && len(target) == 1 {
+				f.muted = f.muted || stderr && f.sight == Hidden
 				continue
 			}
 			switch file := change.Join(w.env.dir, target); {
@@ -246,9 +247,7 @@ func (w *walker) redirect(redirs []*syntax.Redirect, f *flow) (r redirection) {
 			case !strings.HasPrefix(target, "/dev/") && target != "":
 				r.outputs = append(r.outputs, file)
 			}
-			if stderr {
-				f.muted = true
-			} else {
+			if f.muted = f.muted || stderr || rd.Op == syntax.RdrAll || rd.Op == syntax.AppAll; !stderr {
 				f.sight = Hidden
 			}
 		}

@@ -30,9 +30,6 @@ type source struct {
 // withCorpus calls fn on the sessions in scope, first indexing what they have
 // gained. If the store cannot be written, fn gets the index as it is.
 func (h *History) withCorpus(ctx context.Context, from store.Key, scope Scope, fn func(*corpus) error) error {
-	if h.opts.Lite {
-		return ErrLite
-	}
 	var behind []store.Key
 	err := h.store.View(ctx, func(tx store.Tx) error {
 		c, err := h.openCorpus(tx, from, scope)

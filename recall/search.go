@@ -13,6 +13,9 @@ import (
 
 // Search returns the messages that best match a query, best first.
 func (h *History) Search(ctx context.Context, from store.Key, q Query) (Results, error) {
+	if h.opts.Lite {
+		return Results{}, ErrLite
+	}
 	began := time.Now()
 	p, err := newPlan(q, h.opts.Now())
 	if err := cmp.Or(err, checkPage(q.Limit, q.Offset)); err != nil {

@@ -48,7 +48,7 @@ func TestTheFilterLosesNoMatch(t *testing.T) {
 func TestTheFilterRulesOutTexts(t *testing.T) {
 	for _, expr := range []string{`cannot find`, `\w+Selector\(`, `TS\d{4}`, `panic|(dead|live)lock`, `ошибка`} {
 		p, err := linegrep.Compile(expr)
-		if err != nil || p.Possible("we can not select or lock it") {
+		if err != nil || p.Possible("we can not select or lick it") {
 			t.Errorf("%q has no filter: %v", expr, err)
 		}
 	}

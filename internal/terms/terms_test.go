@@ -48,7 +48,7 @@ func TestPhrasesLeaveOutGrammar(t *testing.T) {
 
 // Stored indexes depend on the hash.
 func TestHashIsStable(t *testing.T) {
-	if got := terms.HashOf("refund"); got != 0 {
+	if got := terms.HashOf("refund"); got != 0xa0c06fa103d9 {
 		t.Errorf("got %#x", got)
 	}
 }

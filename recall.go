@@ -35,7 +35,7 @@ func (e *Engine) openRecall() (feature, error) {
 	e.recall = recallState{h}
 	return feature{
 		name: "recall", catchUp: h.CatchUp, preload: h.Prepare, forget: h.Forget, verify: h.Verify, reset: h.Reset,
-		tools: func(s *Session) []transcript.Tool { return h.Tools(s.key, s.pageBytes) },
+		tools: func(s *Session) []transcript.Tool { return h.Tools(s.key, s.sight) },
 		hint:  e.recallHint,
 	}, nil
 }
@@ -59,11 +59,11 @@ func (e *Engine) Expand(ctx context.Context, from Key, span recall.Span) (recall
 	return e.recall.Expand(ctx, from, span)
 }
 
-// pageBytes keeps a tool's result to about a tenth of the window.
-func (s *Session) pageBytes() int {
+// sight keeps a tool's result to about a tenth of the window.
+func (s *Session) sight() recall.Sight {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.meter.limits.window() / 3
+	return recall.Sight{Bytes: s.meter.limits.window() / 3, Summarised: s.thread.Active().Through}
 }
 
 func (e *Engine) recallHint(ctx context.Context, p *prompt) (note thread.Note, _ error) {

@@ -131,6 +131,6 @@ func (h *History) read(tx store.Tx, s *source, at uint32) (Hit, error) {
 	}
 	hit := describe(s.Session, &m)
 	// The flag may be from before a kind of secret was known.
-	hit.Text = redact.String(ps[at-info.first].text)
+	hit.Text, hit.kind = redact.String(ps[at-info.first].text), ps[at-info.first].kind
 	return hit, nil
 }

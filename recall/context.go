@@ -58,6 +58,9 @@ func (r *ranking) addContext(tier []scored) {
 			score += present[j].weight * r.strength(&present[j], s, at)
 		}
 		score *= r.demotion(&s.passages[at-s.base])
+		if at >= r.inView {
+			score *= inViewWeight
+		}
 		if r.periods != nil {
 			near := nearness(r.periods, s.messageOf(at-s.base).time)
 			score = score*(1+periodBoost*near) + periodTrace*near

@@ -119,6 +119,14 @@ func (c *corpus) sourceOf(passage uint32) (*source, uint32) {
 	return s, passage - s.base
 }
 
+// passageAfter returns the corpus's number for the first passage after a message.
+func (s *source) passageAfter(id transcript.ID) uint32 {
+	if int(id) >= len(s.messages) {
+		return s.base + uint32(len(s.passages))
+	}
+	return s.base + s.messages[id].first
+}
+
 // shown returns the ID under which a passage may be shown, or zero.
 func (s *source) shown(passage uint32) transcript.ID {
 	return s.shownAs(transcript.ID(s.passages[passage].message), s.messageOf(passage).flags&flagEdit != 0)

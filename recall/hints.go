@@ -94,9 +94,11 @@ func (h *History) Hints(ctx context.Context, from store.Key, prompt Prompt) (hin
 			return err
 		}
 		p.excerpt(hits, h.opts.SnippetWidth)
-		topic := r.topicOf(words)
+		topic, shown := r.topicOf(words), map[string]bool{}
 		hint = h.compose(from, prompt, slices.DeleteFunc(hits, func(hit Hit) bool {
-			return !topic.metBy(hit.Snippet, opts.Floor) || strings.Contains(prompt.Summary, text.Line(hit.Text, 2*passageBytes))
+			known := shown[hit.Snippet] || hit.Role == transcript.RoleSystem
+			shown[hit.Snippet] = true
+			return known || !topic.metBy(hit, opts.Floor) || strings.Contains(prompt.Summary, text.Line(hit.Text, 2*passageBytes))
 		}))
 		return nil
 	})

@@ -59,7 +59,7 @@ func TestWhatGetsNoHint(t *testing.T) {
 	only := func(known transcript.ID) func(transcript.ID) bool {
 		return func(id transcript.ID) bool { return id == known }
 	}
-	wantIDs(t, "otherwise", sorted(ids(f.hint(recall.Prompt{Text: question, Known: only(2)}).Hits)), 1, 3)
+	wantIDs(t, "otherwise", ids(f.hint(recall.Prompt{Text: question, Known: only(2)}).Hits), 3)
 	for name, p := range map[string]recall.Prompt{
 		"a short prompt":             {Text: "half up"},
 		"a long prompt":              {Text: strings.Repeat(question+" ", 11)},
@@ -72,6 +72,12 @@ func TestWhatGetsNoHint(t *testing.T) {
 			t.Errorf("%s: got %s", name, hint.Text)
 		}
 	}
+}
+
+func TestOneCommonWordIsNoTopic(t *testing.T) {
+	f := newFixture(t, recall.Options{}, append(users("close a", "close b", "close c", "close d", "close e", "the okapi"), invented(200)...)...)
+	wantIDs(t, "common", ids(f.hint(recall.Prompt{Text: "yeah, close it"}).Hits))
+	wantIDs(t, "very rare", ids(f.hint(recall.Prompt{Text: "what about the okapi?"}).Hits), 6)
 }
 
 func TestHintOptions(t *testing.T) {

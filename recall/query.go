@@ -38,6 +38,10 @@ type Query struct {
 	Scope  Scope
 	Limit  int // the default is 10
 	Offset int // hits to skip
+
+	// Summarised, if set, is the last message to have left the asker's view. Later
+	// ones rank lower, or the question at hand would be its own best answer.
+	Summarised transcript.ID
 }
 
 // Words returns the text and the concepts as one string.
@@ -98,6 +102,8 @@ type Hit struct {
 	Num int `json:"-"`
 	// Holder is the message that Text is from: ID, or the edit that amended it.
 	Holder transcript.ID `json:"-"`
+
+	kind kind // of Text
 }
 
 // A Ref names a message from outside its session.

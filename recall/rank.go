@@ -18,7 +18,8 @@ type ranking struct {
 	*corpus
 	*plan
 	*workspace
-	skip func(transcript.ID) bool // may be nil
+	skip   func(transcript.ID) bool // may be nil
+	inView uint32                   // the passages from here on are in the asker's view
 
 	curves  [kinds]curve
 	request float32 // the weight of a person's words
@@ -57,7 +58,7 @@ func better(a, b scored) int {
 func newRanking(ctx context.Context, c *corpus, p *plan) (*ranking, error) {
 	w := workspaces.Get().(*workspace)
 	w.scores, w.postings = append(w.scores[:0], make([]float32, c.passages)...), w.postings[:0]
-	r := &ranking{corpus: c, plan: p, workspace: w, tier: firstTier, seen: map[uint32]bool{}}
+	r := &ranking{corpus: c, plan: p, workspace: w, inView: math.MaxUint32, tier: firstTier, seen: map[uint32]bool{}}
 	r.weigh()
 	for i := range p.terms {
 		if err := cmp.Or(ctx.Err(), r.score(&p.terms[i])); err != nil {

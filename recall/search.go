@@ -31,6 +31,9 @@ func (h *History) Search(ctx context.Context, from store.Key, q Query) (Results,
 			return err
 		}
 		defer r.release()
+		if last := len(c.sources) - 1; q.Summarised > 0 && last >= 0 && c.sources[last].Key == from {
+			r.inView = c.sources[last].passageAfter(q.Summarised)
+		}
 		first := r.next()
 		if refinement.Rerank != nil {
 			if first, err = r.rerank(first, refinement); err != nil {

@@ -75,6 +75,13 @@ func TestRanking(t *testing.T) {
 	}
 }
 
+func TestWhatIsStillInViewRanksLower(t *testing.T) {
+	f := newFixture(t, recall.Options{}, transcript.Result("1", "refund_timeout: 45s", ""), transcript.Assistant("Done."),
+		transcript.Assistant("Next."), transcript.User("the refund timeout"), transcript.User("refundTimeout"))
+	wantIDs(t, "otherwise", f.find("refund timeout")[:1], 5)
+	wantIDs(t, "after a summary", ids(f.search(recall.Query{Text: "refund timeout", Summarised: 3}).Hits)[:1], 1)
+}
+
 func TestDatesInTheQueryFavourTheirMessages(t *testing.T) {
 	deploy := func(year int, month time.Month, day int) transcript.Message {
 		return at(time.Date(year, month, day, 12, 0, 0, 0, time.UTC), transcript.User("deploy 部署 finished"))

@@ -23,10 +23,19 @@ const (
 // maxToolHits is the most hits that a tool gives at a time, whatever it is asked.
 const maxToolHits = 50
 
+// A Sight is what the model that calls a tool can take in.
+type Sight struct {
+	Bytes      int           // how long a result may be; at most and by default PageBytes
+	Summarised transcript.ID // see [Query.Summarised]
+}
+
 // Tools returns the tools with which a session's model reads its history. If
-// pageBytes is not nil, it is asked at each call how long a result may be.
-func (h *History) Tools(from store.Key, pageBytes func() int) []transcript.Tool {
-	t := toolbox{h, from, pageBytes}
+// sight is not nil, it is asked at each call.
+func (h *History) Tools(from store.Key, sight func() Sight) []transcript.Tool {
+	if sight == nil {
+		sight = func() Sight { return Sight{} }
+	}
+	t := toolbox{h, from, sight}
 	const (
 		scope  = `"scope":{"type":"string","enum":["branch","session","project","all"]}`
 		paging = `"limit":{"type":"integer"},"offset":{"type":"integer"}`
@@ -58,15 +67,12 @@ func (h *History) Tools(from store.Key, pageBytes func() int) []transcript.Tool 
 
 type toolbox struct {
 	*History
-	from      store.Key
-	pageBytes func() int
+	from  store.Key
+	sight func() Sight
 }
 
 func (t toolbox) page() int {
-	if t.pageBytes == nil {
-		return PageBytes
-	}
-	return min(max(t.pageBytes(), minPageBytes), PageBytes)
+	return min(max(cmp.Or(t.sight().Bytes, PageBytes), minPageBytes), PageBytes)
 }
 
 // An empty result proves little, which a model has to be told.
@@ -85,7 +91,7 @@ type recallArgs struct {
 func (t toolbox) recall(ctx context.Context, args recallArgs) (string, error) {
 	q := Query{
 		Text: args.Query, Concepts: args.Concepts, All: args.Match == "all", Exclude: args.Exclude,
-		Scope: args.Scope, Limit: min(args.Limit, maxToolHits), Offset: args.Offset,
+		Scope: args.Scope, Limit: min(args.Limit, maxToolHits), Offset: args.Offset, Summarised: t.sight().Summarised,
 	}
 	if !q.All && args.Match != "" && args.Match != "any" {
 		return "", badQuery(`match must be "any" or "all", not %.40q`, args.Match)

@@ -189,7 +189,7 @@ func FuzzTools(f *testing.F) {
 	fix.add(users(slices.Repeat([]string{strings.Repeat("refund 连接 ", 900)}, 30)...)...)
 	fix.compact("## Checks\n" + strings.Repeat("PASS refund\n", 900))
 	fix.as("/shop", "other").add(users("refund with " + secret)...)
-	tools := fix.Tools(fix.key, func() int { return page })
+	tools := fix.Tools(fix.key, func() recall.Sight { return recall.Sight{Bytes: page} })
 	f.Fuzz(func(t *testing.T, args string) {
 		for _, tool := range tools {
 			out, err := tool.Run(t.Context(), json.RawMessage(args))

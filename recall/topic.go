@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,18 +14,22 @@ import (
 // A topic is what a prompt is about, in units that mean the same in every
 // script, so that one floor serves them all. Counting terms would not: half the
 // pairs of a Chinese sentence straddle two words and can never match.
-type topic []unit
+type topic struct {
+	units []unit
+	rare  int // the greatest spread of a rare unit
+}
 
 // A unit is a word, or a character of an unspaced script.
 type unit struct {
 	terms  []terms.Hash // any of which shows it
 	words  float32      // how much of a word it is
 	rarity float32
-	rare   bool // few passages have it
+	spread int  // how many passages have it
 	name   bool // an identifier or a path, which is telling by itself
 }
 
-func (r *ranking) topicOf(prompt string) (t topic) {
+func (r *ranking) topicOf(prompt string) topic {
+	var t []unit
 	for word := range terms.Words(terms.Normal(prompt)) {
 		if first, _ := utf8.DecodeRuneInString(word); terms.Unspaced(first) {
 			t = r.appendCharacters(t, word)
@@ -32,10 +37,10 @@ func (r *ranking) topicOf(prompt string) (t topic) {
 			t = r.appendWord(t, word)
 		}
 	}
-	return t
+	return topic{t, max(rareCount, r.passages/rareShare)}
 }
 
-func (r *ranking) appendWord(t topic, word string) topic {
+func (r *ranking) appendWord(t []unit, word string) []unit {
 	own, pieces := terms.Split(word, nil)
 	if own != "" && !terms.Chatter(own) {
 		u, known := r.unit(1, own)
@@ -50,7 +55,7 @@ func (r *ranking) appendWord(t topic, word string) topic {
 }
 
 // appendCharacters adds the characters that can be part of a word of substance.
-func (r *ranking) appendCharacters(t topic, run string) topic {
+func (r *ranking) appendCharacters(t []unit, run string) []unit {
 	for phrase := range terms.Phrases(run) {
 		previous := ""
 		for i, c := range phrase {
@@ -83,7 +88,7 @@ func (r *ranking) unit(words float32, spellings ...string) (u unit, known bool) 
 		}
 		u.terms = append(u.terms, hash)
 	}
-	u.words, u.rarity, u.rare = words, r.rarity(max(most, 1)), most <= max(rareCount, r.passages/rareShare)
+	u.words, u.rarity, u.spread = words, r.rarity(max(most, 1)), most
 	return u, most > 0
 }
 
@@ -93,23 +98,32 @@ const (
 	rareShare = 25
 )
 
-// metBy reports whether an excerpt is about the topic: it has a rare name of it,
-// or enough of its weight with a rare word, and two words if the topic has.
-func (t topic) metBy(excerpt string, floor float64) bool {
+// metBy reports whether a hit's snippet is about the topic. It is if it has a rare
+// name of it, or enough of its weight in two words of which one is rare, or in
+// one that is very rare. Code and logs meet words by chance, and need more.
+func (t topic) metBy(hit Hit, floor float64) bool {
 	var v terms.Vocabulary
 	var numbers []uint32
-	for word := range terms.Words(excerpt) {
+	for word := range terms.Words(hit.Snippet) {
 		numbers = v.Append(numbers[:0], word)
 	}
 	var words, allWords, weight, allWeight float32
-	rare, named := false, false
-	for _, u := range t {
+	spread, named := math.MaxInt, false
+	for _, u := range t.units {
 		allWords, allWeight = allWords+u.words, allWeight+u.words*u.rarity
 		if slices.ContainsFunc(u.terms, func(h terms.Hash) bool { return slices.Contains(v.Hashes, h) }) {
 			words, weight = words+u.words, weight+u.words*u.rarity
-			rare, named = rare || u.rare, named || u.rare && u.name
+			spread, named = min(spread, u.spread), named || u.name && u.spread <= t.rare
 		}
 	}
 	share := float64(weight / allWeight)
-	return named && share >= floor/2 || rare && share >= floor && words >= min(2, allWords)
+	switch {
+	case named:
+		return share >= floor/2
+	case !hit.kind.speech() && share < floor+(1-floor)/3:
+		return false
+	case words < 2:
+		return words == allWords && spread <= rareCount
+	}
+	return share >= floor && spread <= t.rare
 }

@@ -26,6 +26,7 @@ const (
 	stretchSaturation = 2
 
 	questionWeight = 0.9 // a question has a query's words more often than its answer
+	inViewWeight   = 0.5
 
 	periodBoost = 1.5
 	periodTrace = 0.01

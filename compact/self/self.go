@@ -31,10 +31,16 @@ var _ compact.Pilot = Compactor{}
 
 // Compact implements [compact.Compactor].
 func (c Compactor) Compact(ctx context.Context, req compact.Request) (compact.Result, error) {
+	return c.Unwrap().Compact(ctx, req)
+}
+
+// Unwrap returns the Compactor that writes the story, by which [compact.Summarize]
+// knows whether the messages need redacting first.
+func (c Compactor) Unwrap() compact.Compactor {
 	if c.Inner == nil {
-		return distill.Compactor{}.Compact(ctx, req)
+		return distill.Compactor{}
 	}
-	return c.Inner.Compact(ctx, req)
+	return c.Inner
 }
 
 // Advisor implements [compact.Pilot].

@@ -14,7 +14,8 @@ import (
 	"github.com/recap/recap/transcript"
 )
 
-const noteRunes = 400
+// The longest note, and the usual one with its label, in code points.
+const noteRunes, usualNoteRunes = 400, 140
 
 // A passage is what one message says.
 type passage struct {
@@ -57,12 +58,13 @@ func (c Compactor) takeNotes(ctx context.Context, models chain, req compact.Requ
 		models.bill.fault("no model is configured")
 		return notes, false
 	}
+	instructions := fmt.Sprintf(intentInstructions, max(1, min(room.Runes, 3*room.Tokens)/usualNoteRunes))
 	unread := c.passages(req)
 	ok := len(unread) == 0
 	for len(unread) > 0 && models.alive(ctx) {
 		var chunk []passage
 		ok = models.ask(ctx, func(window int) question {
-			prompt, n := pack(window, intentInstructions, req.Focus, numbered(notes), "transcript", func(i int) item {
+			prompt, n := pack(window, instructions, req.Focus, numbered(notes), "transcript", func(i int) item {
 				return item{"message", fmt.Sprintf(` id="%v" role="%s"`, unread[i].id, unread[i].role), unread[i].text}
 			}, len(unread))
 			chunk = unread[:n]

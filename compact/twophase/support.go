@@ -36,42 +36,45 @@ func newSources(chunk []passage) sources {
 	return s
 }
 
-// support returns the message that bears a claim out. The words decide and not
-// the citation, so that nothing can be put in the user's mouth.
+// support returns the message that bears a claim out: one that it cites, or else
+// the best of the others. Citing the user is not enough to speak as the user.
 func (s sources) support(c claim) (passage, bool) {
-	claimed := words(c.text)
+	claimed, values := words(c.text), values(c.text)
 	if len(claimed) < leastWords || loops(c.text) || echoes(c.text) {
 		return passage{}, false
 	}
-	values := values(c.text)
-	best, bestScore := -1, 0
+	var best passage
+	bestScore := 0
 	for i, p := range s.passages {
-		score, need := 2*claimed.within(s.words[i]), 2*uncitedSupport
-		if slices.Contains(c.cited, p.id) {
-			score, need = score+1, 2*citedSupport // a citation breaks ties
+		score, cited := claimed.within(s.words[i]), slices.Contains(c.cited, p.id)
+		if score < citedSupport || score < uncitedSupport && !cited || !s.hold(i, c.cited, values) {
+			continue
 		}
-		if score >= need && score > bestScore && s.hold(i, c.cited, values) {
-			best, bestScore = i, score
+		if p.role == transcript.RoleUser && s.borrows(claimed, i) {
+			p.role = roleMixed
+		} else if cited {
+			score += 100
+		}
+		if score > bestScore {
+			best, bestScore = p, score
 		}
 	}
-	if best < 0 || reverses(c.text, s.passages[best].text) {
-		return passage{}, false
-	}
-	p := s.passages[best]
-	if p.role == transcript.RoleUser && s.borrows(claimed, best) {
-		p.role = roleMixed
-	}
-	return p, true
+	return best, bestScore > 0 && !reverses(c.text, best.text)
 }
 
-// borrows reports whether a claim has words that are not in the user's passage i
-// but in another author's. One may be chance.
+// borrows reports whether a claim takes most of a clause from another author,
+// with two words or more that the user's passage i does not have.
 func (s sources) borrows(claimed wordSet, i int) bool {
 	foreign := maps.Clone(claimed)
 	maps.DeleteFunc(foreign, func(word string, _ struct{}) bool { _, own := s.words[i][word]; return own })
 	for j, p := range s.passages {
-		if p.role != transcript.RoleUser && foreign.shared(s.words[j]) > 1 {
-			return true
+		if p.role == transcript.RoleUser || foreign.shared(s.words[j]) < 2 {
+			continue
+		}
+		for _, clause := range clauseEnds().Split(p.text, -1) {
+			if said := words(clause); foreign.shared(said) >= 2 && said.within(claimed) > 50 {
+				return true
+			}
 		}
 	}
 	return false

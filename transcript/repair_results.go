@@ -21,8 +21,8 @@ func collectResults(ms []Message) resultSet {
 		for _, p := range m.Parts {
 			switch {
 			case p.Kind == KindResult:
-				found := append(set[p.CallID], foundResult{m, []Part{p}})
-				set[p.CallID], current = found, &found[len(found)-1]
+				set[p.CallID] = append(set[p.CallID], foundResult{m, []Part{p}})
+				current = &set[p.CallID][len(set[p.CallID])-1]
 			case current != nil && sendable(RoleTool, &p) && (m.Role == RoleTool || p.CallID != ""):
 				current.parts = append(current.parts, p)
 			}

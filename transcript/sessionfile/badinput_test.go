@@ -40,6 +40,12 @@ func TestFilesSavedInOtherWaysReadTheSame(t *testing.T) {
 	}
 }
 
+func TestTextThatOutgrowsItsFileIsReadWhole(t *testing.T) {
+	words := strings.Repeat("退款", 500) // longer in UTF-8
+	data, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(header + entry(`"`+words+`"`)))
+	equal(t, "text", read(t, data).Messages[0].Text(), words)
+}
+
 func TestWhatIsNoSessionIsRefused(t *testing.T) {
 	for text, want := range map[string]error{
 		"": sessionfile.ErrEmpty, "\uFEFF \r\n": sessionfile.ErrEmpty,
@@ -72,7 +78,8 @@ func TestAMessageUnderAnUnknownNameIsReported(t *testing.T) {
 	} {
 		data := string(load(t, name))
 		f := read(t, []byte(strings.Replace(data, keyword, keyword[:9]+"X"+keyword[9:], 1)))
-		if line := 1 + strings.Count(data[:strings.Index(data, keyword)], "\n"); len(f.Problems) != 1 || line-f.Problems[0].Line > 1 {
+		before, _, _ := strings.Cut(data, keyword)
+		if line := 1 + strings.Count(before, "\n"); len(f.Problems) != 1 || line-f.Problems[0].Line > 1 {
 			t.Errorf("%s, line %d: problems are %v", name, line, f.Problems)
 		}
 	}

@@ -69,20 +69,18 @@ func Read(data []byte) (*transcript.File, error) {
 	return read(bytes.NewReader(data), int64(len(data)))
 }
 
-// read takes size for a hint, since a pipe has none and a session may be growing.
 func read(r io.Reader, size int64) (*transcript.File, error) {
 	tooLarge := record.TooMany(MaxFileBytes>>20, "MiB for a session file")
 	if size > MaxFileBytes {
 		return nil, tooLarge
 	}
-	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	if n, err := text.ReadFrom(io.LimitReader(r, MaxFileBytes+1)); err != nil {
+	data, err := readAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxFileBytes+1), size)
+	if err != nil {
 		return nil, err
-	} else if n > MaxFileBytes {
+	}
+	if len(data) > MaxFileBytes {
 		return nil, tooLarge
 	}
-	data := text.Bytes()
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, ErrEmpty
 	}
@@ -95,6 +93,20 @@ func read(r io.Reader, size int64) (*transcript.File, error) {
 		return nil, unrecognised(jsonscan.String(data)) // the right shape, with something else in it
 	}
 	return file, err
+}
+
+// readAll is [io.ReadAll] in one allocation, if size turns out to be enough. A
+// pipe has no size, and a session may be growing.
+func readAll(r io.Reader, size int64) ([]byte, error) {
+	data := make([]byte, size+1)
+	switch n, err := io.ReadFull(r, data); {
+	case err == nil:
+		return io.ReadAll(io.MultiReader(bytes.NewReader(data), r))
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return data[:n], nil
+	default:
+		return nil, err
+	}
 }
 
 func authored(m transcript.Message) bool {

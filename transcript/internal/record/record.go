@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -76,7 +77,7 @@ func New(format string, data []byte) *Builder {
 	for line := range bytes.Lines(data) {
 		if len(bytes.TrimSpace(line)) > 0 {
 			line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte{'\n'}), []byte{'\r'})
-			b.Records = append(b.Records, line[:len(line):len(line)])
+			b.Records = append(b.Records, slices.Clip(line))
 		}
 	}
 	return b
@@ -86,7 +87,7 @@ func New(format string, data []byte) *Builder {
 // for each, and then use if the object turned out to be whole.
 func (b *Builder) Lines(scan func(*jsonscan.Scanner), use func()) {
 	const leastUsualLine = 128
-	b.Messages = make([]transcript.Message, 0, min(len(b.Records), len(b.data)/leastUsualLine, MaxMessages/4))
+	b.Messages = make([]transcript.Message, 0, min(len(b.Records), len(b.data)/leastUsualLine, MaxMessages))
 	var s jsonscan.Scanner
 	for line := range strings.Lines(jsonscan.String(b.data)) {
 		if b.err != nil {

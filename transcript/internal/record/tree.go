@@ -24,13 +24,17 @@ func (b *Builder) Locate(dir, branch string) {
 // child with the same content already, that one stands for both.
 func (b *Builder) Add(m transcript.Message) {
 	m.ID, m.Parent = transcript.ID(len(b.Messages)+1), b.Head
-	if b.Head = b.twin(&m); b.Head != m.ID {
+	if twin := b.twin(&m); twin != m.ID {
+		b.Head = twin
 		return
 	}
 	if b.parts += len(m.Parts); b.parts > MaxParts {
 		b.err = TooMany(MaxParts, "content blocks")
 	} else if m.ID > MaxMessages {
 		b.err = TooMany(MaxMessages, "messages")
+	}
+	if b.err != nil {
+		return
 	}
 	if m.Parent == 0 {
 		b.told = place{}
@@ -43,14 +47,14 @@ func (b *Builder) Add(m transcript.Message) {
 	}
 	b.told = b.now
 	m.Parts = b.keep(m.Parts)
-	b.Messages = append(b.Messages, m)
+	b.Messages, b.Head = append(b.Messages, m), m.ID
 }
 
 // twin returns the ID of m's first sibling of the same content, which may be m.
 // A child that directly follows its parent is not indexed, so that a file
 // without branches is never hashed.
 func (b *Builder) twin(m *transcript.Message) transcript.ID {
-	if m.Parent == m.ID-1 {
+	if m.Parent == m.ID-1 || b.err != nil {
 		return m.ID
 	}
 	if next := &b.Messages[m.Parent]; next.Parent == m.Parent && next.Role == m.Role && next.Target == m.Target && slices.Equal(next.Parts, m.Parts) {

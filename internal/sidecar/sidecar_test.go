@@ -198,7 +198,7 @@ func TestCommands(t *testing.T) {
 		"search":         "Fix the rounding in module38",
 		"dedup":          "repeat a later one",
 		"dedup wrong #1": "warning: /recap dedup: ",
-		"dedup sweep":    "of 42 messages",
+		"dedup sweep":    "nothing is deleted",
 		"related zebras": "No other checkpoint",
 		"config":         "pi's settings",
 		"help":           "/recap restore [checkpoint",

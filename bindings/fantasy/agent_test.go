@@ -205,6 +205,22 @@ func TestProviderDataSurvivesAChangedMessage(t *testing.T) {
 	}
 }
 
+func TestLaterRunsExtendTheSession(t *testing.T) {
+	engine, session := bindingtest.Session(t, nil)
+	agent := probeAgent(session, model{answer: func(fantasy.Call) (*fantasy.Response, error) { return says("Done.", fantasy.FinishReasonStop), nil }})
+	var history []fantasy.Message
+	for _, prompt := range []string{"One.", "Two.", "Three."} {
+		result, err := agent.Generate(t.Context(), fantasy.AgentCall{Prompt: prompt, Messages: history})
+		if err != nil {
+			t.Fatal(err)
+		}
+		history = append(append(history, fantasy.NewUserMessage(prompt)), result.Steps[0].Messages...)
+	}
+	if info, err := engine.Lookup(t.Context(), session.Key()); err != nil || info.Last != 7 || info.Head != 7 {
+		t.Errorf("error %v; the session is %+v, want the system text and three exchanges", err, info)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for name, refusal := range map[string]*fantasy.ProviderError{
 		"rate limit":       {Message: "too many tokens", StatusCode: 429},
@@ -240,8 +256,10 @@ func TestModelWritesSummaries(t *testing.T) {
 		response.Usage.OutputTokens = *call.MaxOutputTokens
 		return response, nil
 	}}
+	_, session := bindingtest.Session(t, nil)
+	wrapped := recapfantasy.Wrap(session, recap.Limits{Window: -1}, good) // would refuse any call that went through it
 	summary, err := recap.Summarize(t.Context(), []transcript.Message{transcript.User(bindingtest.Task)}, "", &recap.Options{
-		Compactor: twophase.Compactor{Models: []twophase.Model{recapfantasy.Model(flaky, 0), recapfantasy.Model(good, 8000)}, RetryDelay: time.Millisecond},
+		Compactor: twophase.Compactor{Models: []twophase.Model{recapfantasy.Model(flaky, 0), recapfantasy.Model(wrapped, 8000)}, RetryDelay: time.Millisecond},
 	})
 	if err != nil || steps != 2 || len(summary.Story.Faults) != 2 || summary.Story.Usage.Output < 2000 || !strings.Contains(summary.Text, "(user) goal: Probe every shard") {
 		t.Errorf("error %v after %d steps: %+v", err, steps, summary)

@@ -90,7 +90,7 @@ func TestChainRetriesOnlyPassingErrors(t *testing.T) {
 		{name: "overload", step: status(529, "overloaded"), attempts: 2, fault: "overloaded"},
 		{name: "overload with status 200", step: status(200, `{"error":{"message":"upstream overloaded"}}`), attempts: 2, fault: "overloaded"},
 		{name: "broken connection", step: func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, attempts: 2, fault: "EOF"},
-		{name: "silence", step: hang, attempts: 2, fault: "no answer in", timeout: 500 * time.Millisecond},
+		{name: "silence", step: hang, attempts: 2, fault: "no answer in", timeout: time.Second},
 
 		{name: "quota", step: status(429, `{"error":{"code":"insufficient_quota"}}`), attempts: 1, fault: "quota"},
 		{name: "billing", step: status(503, "check your billing details"), attempts: 1, fault: "billing"},

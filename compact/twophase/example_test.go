@@ -33,7 +33,7 @@ func Example() {
 	// - #1 (user) detail: The gateway allows 300 requests a minute
 	//
 	// ## Tool results worth keeping
-	// - #5 bash({"command":"cat gateway.yaml"}) returned: settlement_delay: 4500ms
+	// - #5 bash(cat gateway.yaml) returned: settlement_delay: 4500ms
 }
 
 func ExampleChat() {

@@ -8,10 +8,13 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/recap/recap/compact"
 	"github.com/recap/recap/compact/compacttest"
 	"github.com/recap/recap/compact/twophase"
 	"github.com/recap/recap/transcript"
+	"github.com/recap/recap/transcript/transcripttest"
 )
 
 // parrot notes the start of each message, and keeps every result.
@@ -33,6 +36,24 @@ func TestCompactor(t *testing.T) {
 		compacttest.Run(t, twophase.Compactor{Models: []twophase.Model{{Ask: parrot}}})
 	})
 	t.Run("with none", func(t *testing.T) { compacttest.Run(t, twophase.Compactor{}) })
+}
+
+func TestAnyConversationGivesAStoryThatFits(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		window := rapid.IntRange(1500, 6000).Draw(t, "window")
+		ask := func(ctx context.Context, p transcript.Prompt) (transcript.Message, error) {
+			if size := transcript.EstimateText(p.System+p.User) + p.MaxTokens; size > window {
+				t.Errorf("a question of %d tokens", size)
+			}
+			return parrot(ctx, p)
+		}
+		req := request(transcripttest.Conversation(transcripttest.Options{MaxRounds: 12, Broken: true}).Draw(t, "messages")...)
+		req.Budget = compact.Budget{Runes: rapid.IntRange(20, 4000).Draw(t, "runes"), Tokens: rapid.IntRange(20, 2000).Draw(t, "tokens")}
+		r, err := twophase.Compactor{Models: []twophase.Model{{Ask: ask, Window: window}}, Concurrency: 1}.Compact(t.Context(), req)
+		if err != nil || strings.TrimSpace(r.Text) == "" || !req.Budget.Fits(r.Text) {
+			t.Fatalf("error %v, story %q", err, r.Text)
+		}
+	})
 }
 
 func TestOnlySupportedNotesAreKept(t *testing.T) {
@@ -206,7 +227,7 @@ func TestTruncationLimits(t *testing.T) {
 	c := s.compactor()
 	c.TextRunes, c.ArgsRunes, c.ResultRunes = 11, 6, 16
 	run(t, c, request(refunds()...))
-	for i, want := range []string{"\nAdd pa…ute.\n", "\nbash({\"c…\"}) returned:\nname: san…west-1\n"} {
+	for i, want := range []string{"\nAdd pa…ute.\n", "\nbash(cat…ml) returned:\nname: san…west-1\n"} {
 		if !strings.Contains(s.prompts[i].User, want) {
 			t.Errorf("the prompt lacks %q:\n%s", want, s.prompts[i].User)
 		}

@@ -126,8 +126,18 @@ func notesSection(notes []note, room compact.Budget) string {
 	return section(fittingNotes(notes, room), notesHeading, note.line)
 }
 
-// resultsSection puts what a model chose to keep before what is kept in doubt.
+// doubtShare is the most of their section that new results may take without a
+// verdict. They are only the newest, and distill makes better use of the room.
+const doubtShare = 40
+
+// resultsSection gives room first to what a model chose to keep, now or before.
 func resultsSection(results []result, room compact.Budget) string {
+	doubtRoom := room.Share(doubtShare)
+	for i, r := range slices.Backward(results) {
+		if r.verdict == doubt && !r.earlier && !spend(&doubtRoom, r.line()) {
+			results[i].verdict, doubtRoom = discard, compact.Budget{}
+		}
+	}
 	results = slices.DeleteFunc(results, func(r result) bool { return r.verdict == discard })
 	results = fitting(results, resultsHeading, room, result.line, func(r result) int {
 		switch {

@@ -1,6 +1,7 @@
 package twophase
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,7 +11,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/recap/recap/checkpoint"
 	"github.com/recap/recap/compact"
+	"github.com/recap/recap/internal/report"
 	"github.com/recap/recap/internal/text"
 	"github.com/recap/recap/transcript"
 )
@@ -61,8 +64,9 @@ func (c Compactor) results(ms []transcript.Message) []result {
 			all[i].verdict = discard
 		}
 		latest[[2]string{call.Tool, call.Args}] = len(all)
-		r := result{id: id, call: call.Tool + "(" + text.ClipMiddle(call.Args, c.ArgsRunes) + ")", output: text.ClipMiddle(answer.Text, c.ResultRunes)}
-		if r.failed = answer.Outcome == transcript.OutcomeFailed; !r.failed && strings.TrimSpace(r.output) == "" {
+		bare := report.Unwrap(answer.Text, answer.Outcome)
+		r := result{id: id, call: c.describe(call), output: text.ClipMiddle(bare.Output, c.ResultRunes), failed: bare.State == report.Failed}
+		if !r.failed && r.output == "" {
 			r.verdict = discard
 		}
 		all = append(all, r)
@@ -83,6 +87,12 @@ func (c Compactor) results(ms []transcript.Message) []result {
 		}
 	}
 	return slices.DeleteFunc(all, func(r result) bool { return r.verdict == discard })
+}
+
+// describe writes a call as tool(arguments), and a shell's as tool(command).
+func (c Compactor) describe(call transcript.Part) string {
+	args := cmp.Or(checkpoint.Tools(nil).Classify(call).Command, call.Args)
+	return call.Tool + "(" + text.ClipMiddle(args, c.ArgsRunes) + ")"
 }
 
 // judge is phase two. It returns the earlier results and the new ones, with their

@@ -45,7 +45,7 @@ func TestDoubtMeansKeep(t *testing.T) {
 
 func TestQuoteGrowsToItsLine(t *testing.T) {
 	s := &script{notes: goodNotes, verdicts: `[{"call":2,"keep":true,"quote":"delay: 45"}]`}
-	want := `- #5 bash({"command":"cat gateway.yaml"}) returned: settlement_delay: 4500ms`
+	want := `- #5 bash(cat gateway.yaml) returned: settlement_delay: 4500ms`
 	if r := run(t, s.compactor(), request(refunds()...)); entries(r.Text, "Tool results")[1] != want {
 		t.Errorf("want %s in:\n%s", want, r.Text)
 	}

@@ -67,18 +67,14 @@ func (s *Session) sight() recall.Sight {
 }
 
 func (e *Engine) recallHint(ctx context.Context, p *prompt) (note thread.Note, _ error) {
-	if p.through == 0 {
-		return note, nil // all is still in view
-	}
-	given := map[transcript.ID]bool{}
+	var given []transcript.ID
 	for name := range p.given {
 		if ref, err := recall.ParseRef(name); err == nil && name == ref.ID.String() {
-			given[ref.ID] = true
+			given = append(given, ref.ID)
 		}
 	}
 	hint, err := e.recall.Hints(ctx, p.info.Key, recall.Prompt{
-		Text: p.message.Text(), Summary: p.view.Compaction.Summary, Fits: p.budget.Fits,
-		Known: func(id transcript.ID) bool { return id > p.through || given[id] },
+		Text: p.message.Text(), Through: p.through, Given: given, View: p.view.Messages, Fits: p.budget.Fits,
 	})
 	note.Text = hint.Text
 	for _, hit := range hint.Hits {

@@ -217,3 +217,19 @@ func BenchmarkIndex(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkHints times the hint for a prompt once all messages have left the view.
+func BenchmarkHints(b *testing.B) {
+	source := sample(b)
+	for _, n := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			b.ReportAllocs()
+			ms := grown(source[max(0, len(source)-n):], n)
+			f, queries := newFixture(b, recall.Options{}, ms...), prompts(ms)
+			f.catchUp()
+			for i := 0; b.Loop(); i++ {
+				f.hint(recall.Prompt{Text: queries[i%len(queries)]})
+			}
+		})
+	}
+}

@@ -51,11 +51,11 @@ func (c *cache) table(tx store.Tx, num int, index *postings.Index) (table, error
 	return t, nil
 }
 
-func (c *cache) reach(s store.Session) (reach, bool) {
+// reach returns the session's branch as it was last seen.
+func (c *cache) reach(s store.Session) reach {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	r, ok := c.reaches[s.Num]
-	return r, ok && r.branch.Head() == s.Head
+	return c.reaches[s.Num]
 }
 
 func (c *cache) keepReach(s store.Session, r reach) {

@@ -27,9 +27,10 @@ type source struct {
 	base  uint32 // the corpus's number for its first passage
 }
 
-// withCorpus calls fn on the sessions in scope, first indexing what they have
-// gained. If the store cannot be written, fn gets the index as it is.
-func (h *History) withCorpus(ctx context.Context, from store.Key, scope Scope, fn func(*corpus) error) error {
+// withCorpus calls fn on the sessions in scope, first indexing those whose index
+// ends before the given message. If the store cannot be written, fn gets the
+// index as it is.
+func (h *History) withCorpus(ctx context.Context, from store.Key, scope Scope, through transcript.ID, fn func(*corpus) error) error {
 	var behind []store.Key
 	err := h.store.View(ctx, func(tx store.Tx) error {
 		c, err := h.openCorpus(tx, from, scope)
@@ -37,7 +38,7 @@ func (h *History) withCorpus(ctx context.Context, from store.Key, scope Scope, f
 			return err
 		}
 		for i := range c.sources {
-			if s := &c.sources[i]; s.index.Through() < int(s.Last) {
+			if s := &c.sources[i]; s.index.Through() < int(min(through, s.Last)) {
 				behind = append(behind, s.Key)
 			}
 		}

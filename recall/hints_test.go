@@ -1,6 +1,8 @@
 package recall_test
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -9,7 +11,11 @@ import (
 	"github.com/recap/recap/transcript"
 )
 
-func (f *fixture) hint(p recall.Prompt) recall.Hint { return must(f.Hints(f.t.Context(), f.key, p)) }
+// hint takes all messages to have left the view, unless the prompt says otherwise.
+func (f *fixture) hint(p recall.Prompt) recall.Hint {
+	p.Through = cmp.Or(p.Through, math.MaxInt)
+	return must(f.Hints(f.t.Context(), f.key, p))
+}
 
 // The same history and prompts in English, Chinese and Japanese. A prompt is
 // about the message with its number, or about none.
@@ -54,19 +60,20 @@ func TestHintsAreAsPreciseInChineseAndJapaneseAsInEnglish(t *testing.T) {
 }
 
 func TestWhatGetsNoHint(t *testing.T) {
-	const fact, question = "splitAmount rounds half up", "how does splitAmount round?"
-	f := newFixture(t, recall.Options{}, users(fact, "unrelated", fact)...)
-	only := func(known transcript.ID) func(transcript.ID) bool {
-		return func(id transcript.ID) bool { return id == known }
-	}
-	wantIDs(t, "otherwise", ids(f.hint(recall.Prompt{Text: question, Known: only(2)}).Hits), 3)
+	const fact, question = "splitAmount rounds\nhalf up", "how does splitAmount round?"
+	f := newFixture(t, recall.Options{}, users("unrelated", fact, fact)...)
+	summary := transcript.User(`#2 "` + strings.ReplaceAll(fact, "\n", " ") + `"`)
+	summary.Origin = transcript.OriginSummary
+	wantIDs(t, "otherwise", ids(f.hint(recall.Prompt{Text: question}).Hits), 3)
 	for name, p := range map[string]recall.Prompt{
-		"a short prompt":             {Text: "half up"},
-		"a long prompt":              {Text: strings.Repeat(question+" ", 11)},
-		"a long Chinese prompt":      {Text: question + strings.Repeat("的", 130)},
-		"what is known and its twin": {Text: question, Known: only(3)},
-		"what the summary quotes":    {Text: question, Summary: `#1 "` + fact + `"`},
-		"no room":                    {Text: question, Fits: func(string) bool { return false }},
+		"a short prompt":              {Text: "half up"},
+		"a long prompt":               {Text: strings.Repeat(question+" ", 11)},
+		"a long Chinese prompt":       {Text: question + strings.Repeat("的", 130)},
+		"what has not left the view":  {Text: question, Through: 1},
+		"what was given and its twin": {Text: question, Given: []transcript.ID{3}},
+		"what the view says again":    {Text: question, View: users("Again: " + fact)},
+		"what the summary quotes":     {Text: question, View: []transcript.Message{summary}},
+		"no room":                     {Text: question, Fits: func(string) bool { return false }},
 	} {
 		if hint := f.hint(p); hint.Text != "" {
 			t.Errorf("%s: got %s", name, hint.Text)

@@ -42,15 +42,36 @@ type reach struct {
 }
 
 func (h *History) reach(tx store.Tx, s store.Session, scope Scope) (reach, error) {
-	r, ok := h.cache.reach(s)
-	if !ok {
+	r := h.cache.reach(s)
+	if r.branch.Head() != s.Head {
 		var err error
-		if r, err = h.readReach(tx, s); err != nil {
+		if r, err = h.moveReach(tx, s, r); err != nil {
 			return r, err
 		}
 		h.cache.keepReach(s, r)
 	}
 	r.branchOnly = scope.branchOnly()
+	return r, nil
+}
+
+// moveReach brings a reach to the session's head. Usually the branch has only
+// grown, and the new links are all that must be read.
+func (h *History) moveReach(tx store.Tx, s store.Session, r reach) (reach, error) {
+	head := r.branch.Head()
+	if head == 0 || head > s.Head {
+		return h.readReach(tx, s)
+	}
+	links, err := h.archive.Links(tx, s, head)
+	if err != nil {
+		return r, err
+	}
+	r.branch.IDs = slices.Clip(r.branch.IDs) // other searches share them
+	for _, link := range links[:s.Head-head] {
+		if link.Parent != link.ID-1 || link.Role == transcript.RoleEdit {
+			return h.readReach(tx, s)
+		}
+		r.branch.IDs = append(r.branch.IDs, link.ID)
+	}
 	return r, nil
 }
 

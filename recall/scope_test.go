@@ -132,7 +132,7 @@ func TestRecalledTextIsNotIndexedAgain(t *testing.T) {
 	for _, call := range [][2]string{{recall.ToolRecall, `{"query":"zebra"}`}, {recall.ToolGrep, `{"pattern":"zebra"}`}, {recall.ToolExpand, `{"id":1}`}} {
 		f.add(transcript.Assistant("", transcript.Call("1", call[0], call[1])), transcript.Result("1", must(f.call(call[0], call[1])), ""))
 	}
-	hint := must(f.Hints(t.Context(), f.key, recall.Prompt{Text: "what was the zebra protocol?"}))
+	hint := f.hint(recall.Prompt{Text: "what was the zebra protocol?"})
 	summary := transcript.User("zebra")
 	summary.Origin = transcript.OriginSummary
 	thought := transcript.Message{Role: transcript.RoleAssistant, Parts: []transcript.Part{{Kind: transcript.KindReasoning, Text: "zebra"}}}
@@ -148,7 +148,7 @@ func TestLiteModeKeepsNoIndex(t *testing.T) {
 		t.Errorf("search: %v", err)
 	}
 	wantIDs(t, "grep", ids(f.grep(recall.Pattern{Expr: "zebra"}).Hits), 1)
-	wantIDs(t, "hints", ids(must(f.Hints(t.Context(), f.key, recall.Prompt{Text: "what was the zebra protocol?"})).Hits))
+	wantIDs(t, "hints", ids(f.hint(recall.Prompt{Text: "what was the zebra protocol?"}).Hits))
 	if tools := f.Tools(f.key, nil); len(tools) != 2 || tools[0].Name != recall.ToolGrep || tools[1].Name != recall.ToolExpand {
 		t.Errorf("tools: %v", tools)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"math"
 	"slices"
 	"time"
 
@@ -25,7 +26,7 @@ func (h *History) Search(ctx context.Context, from store.Key, q Query) (Results,
 	defer done()
 
 	var results Results
-	err = h.withCorpus(ctx, from, q.Scope, func(c *corpus) error {
+	err = h.withCorpus(ctx, from, q.Scope, math.MaxInt, func(c *corpus) error {
 		r, err := newRanking(ctx, c, p)
 		if err != nil {
 			return err

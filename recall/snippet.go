@@ -22,22 +22,20 @@ type mark struct{ start, end, term int }
 
 // excerpt sets each hit's snippet to the part of its text with most of the query.
 func (p *plan) excerpt(hits []Hit, width int) {
-	v := vocabularies.Get().(*terms.Vocabulary)
 	var marks []mark
 	for i := range hits {
 		s := hits[i].Text
 		if marks = marks[:0]; len(s) > width {
-			marks = p.marks(marks, v, s)
+			marks = p.marks(marks, s)
 		}
 		start, end := p.densest(marks, s, width)
 		hits[i].Snippet = around(s, start, end, width)
 	}
-	if v.Len() < maxPooledWords {
-		vocabularies.Put(v)
-	}
 }
 
-func (p *plan) marks(marks []mark, v *terms.Vocabulary, s string) []mark {
+// marks appends the places of the plan's terms in s.
+func (p *plan) marks(marks []mark, s string) []mark {
+	v := vocabularies.Get().(*terms.Vocabulary)
 	var wanted [4]uint64 // a filter on the terms' low bytes
 	for i := range p.terms {
 		if t := &p.terms[i]; t.weight > 0 {
@@ -65,6 +63,9 @@ func (p *plan) marks(marks []mark, v *terms.Vocabulary, s string) []mark {
 		for i := range s[start:end] {
 			visit(start+i, start+i+len(text.Head(s[start+i:end], 2)))
 		}
+	}
+	if v.Len() < maxPooledWords {
+		vocabularies.Put(v)
 	}
 	return marks
 }

@@ -21,8 +21,8 @@ type topic struct {
 
 // A unit is a word, or a character of an unspaced script.
 type unit struct {
-	terms  []terms.Hash // any of which shows it
-	words  float32      // how much of a word it is
+	terms  []int   // of the plan, any of which shows it
+	words  float32 // how much of a word it is
 	rarity float32
 	spread int  // how many passages have it
 	name   bool // an identifier or a path, which is telling by itself
@@ -84,9 +84,8 @@ func (r *ranking) unit(words float32, spellings ...string) (u unit, known bool) 
 	for _, spelling := range spellings {
 		hash := terms.HashOf(spelling)
 		if i := slices.IndexFunc(r.terms, func(t term) bool { return t.hash == hash }); i >= 0 {
-			most = max(most, len(r.terms[i].list))
+			u.terms, most = append(u.terms, i), max(most, len(r.terms[i].list))
 		}
-		u.terms = append(u.terms, hash)
 	}
 	u.words, u.rarity, u.spread = words, r.rarity(max(most, 1)), most
 	return u, most > 0
@@ -98,20 +97,15 @@ const (
 	rareShare = 25
 )
 
-// metBy reports whether a hit's snippet is about the topic. It is if it has a rare
-// name of it, or enough of its weight in two words of which one is rare, or in
-// one that is very rare. Code and logs meet words by chance, and need more.
-func (t topic) metBy(hit Hit, floor float64) bool {
-	var v terms.Vocabulary
-	var numbers []uint32
-	for word := range terms.Words(hit.Snippet) {
-		numbers = v.Append(numbers[:0], word)
-	}
+// metBy reports whether a text with the given terms is about the topic. It is if
+// it has a rare name of it, or enough of its weight in two words of which one is
+// rare, or in one that is very rare. Code and logs meet words by chance, and need more.
+func (t topic) metBy(has func(term int) bool, k kind, floor float64) bool {
 	var words, allWords, weight, allWeight float32
 	spread, named := math.MaxInt, false
 	for _, u := range t.units {
 		allWords, allWeight = allWords+u.words, allWeight+u.words*u.rarity
-		if slices.ContainsFunc(u.terms, func(h terms.Hash) bool { return slices.Contains(v.Hashes, h) }) {
+		if slices.ContainsFunc(u.terms, has) {
 			words, weight = words+u.words, weight+u.words*u.rarity
 			spread, named = min(spread, u.spread), named || u.name && u.spread <= t.rare
 		}
@@ -120,7 +114,7 @@ func (t topic) metBy(hit Hit, floor float64) bool {
 	switch {
 	case named:
 		return share >= floor/2
-	case !hit.kind.speech() && share < floor+(1-floor)/3:
+	case !k.speech() && share < floor+(1-floor)/4:
 		return false
 	case words < 2:
 		return words == allWords && spread <= rareCount

@@ -13,7 +13,7 @@ func Chatter(term string) bool {
 	switch term {
 	case "ago", "ahead", "alreadi", "back", "continu", "decid", "discuss", "earlier", "exact", "get", "go", "good",
 		"great", "know", "let", "like", "look", "make", "mani", "mention", "need", "now", "ok", "okay", "pleas",
-		"previous", "realli", "recal", "rememb", "remind", "right", "say", "see", "sound", "still", "sure", "talk",
+		"previous", "realli", "recal", "rememb", "remind", "right", "say", "see", "set", "sound", "still", "sure", "talk",
 		"tell", "thank", "thing", "think", "tri", "use", "want", "yeah", "yes":
 		return true
 	}

@@ -33,7 +33,8 @@ type Step struct {
 
 	Answered bool   `json:"answered,omitempty"`
 	Failed   bool   `json:"failed,omitempty"`
-	Output   string `json:"output,omitempty"` // both ends of it, unless a file was read or written
+	Running  bool   `json:"running,omitempty"` // it was, when its result came
+	Output   string `json:"output,omitempty"`  // both ends of it, unless a file was read or written
 }
 
 func (s *State) note(id transcript.ID, said string) {
@@ -90,19 +91,26 @@ func argumentValues(args string) string {
 	return strings.Join(values, " ")
 }
 
+// answerStep pairs a result with the latest call that has its id. Calls of one
+// message that share an id, or have none, are answered in order.
 func (s *State) answerStep(result *transcript.Part) {
+	var step *Step
 	key := stepKey(result)
-	for i := len(s.Steps) - 1; i >= 0; i-- {
-		if step := &s.Steps[i]; step.Call == key && !step.Answered {
-			r := report.UnwrapTool(result.Text, result.Outcome)
-			if step.Effect != EffectRead && step.Effect != EffectWrite {
-				r = report.Unwrap(result.Text, result.Outcome)
-			}
-			step.Answered, step.Failed = true, r.State == report.Failed || r.State == report.Refused
-			if step.Failed || step.Effect != EffectRead && step.Effect != EffectWrite {
-				step.Output = text.Flat(redact.String(r.Output), maxOutput)
-			}
-			return
+	for i := range s.Steps {
+		if next := &s.Steps[i]; next.Call == key && !next.Answered && (step == nil || next.ID > step.ID) {
+			step = next
 		}
+	}
+	if step == nil {
+		return
+	}
+	onFile, unwrap := step.Effect == EffectRead || step.Effect == EffectWrite, report.Unwrap
+	if onFile {
+		unwrap = report.UnwrapTool
+	}
+	r := unwrap(result.Text, result.Outcome)
+	step.Answered, step.Failed = true, r.State == report.Failed || r.State == report.Refused
+	if step.Running = r.State == report.Running; step.Failed || !onFile {
+		step.Output = text.Flat(redact.String(r.Output), maxOutput)
 	}
 }

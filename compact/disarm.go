@@ -7,6 +7,7 @@ import (
 
 	"github.com/recap/recap/checkpoint"
 	"github.com/recap/recap/internal/inert"
+	"github.com/recap/recap/internal/redact"
 	"github.com/recap/recap/internal/text"
 	"github.com/recap/recap/transcript"
 )
@@ -20,7 +21,7 @@ func disarm(story string, s *checkpoint.State) string {
 	var b strings.Builder
 	for line := range strings.Lines(inert.Text(strings.Map(plainBreaks, story))) {
 		bare := strings.TrimLeftFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("#*_>-=[", r) })
-		if posesAsFrame(line, bare) || posesAsTurn(bare) || misquotes(bare, s) {
+		if posesAsFrame(line, bare) || posesAsTurn(bare) || strings.HasSuffix(line[:len(line)-len(bare)], "#") && misquotes(bare, s) {
 			line = unverified + strings.TrimLeft(strings.TrimLeft(line, " \t#*_>-="), "#")
 		}
 		b.WriteString(line)
@@ -72,12 +73,12 @@ func posesAsTurn(bare string) bool {
 // misquotes reports whether a line has the form `#14 "words"`, which stands for
 // the user's own, without their being so.
 func misquotes(bare string, s *checkpoint.State) bool {
-	number, quote, ok := strings.Cut(bare, ` "`)
-	id, err := strconv.Atoi(number)
-	if !ok || err != nil {
+	rest := strings.TrimLeft(bare, "0123456789")
+	id, err := strconv.Atoi(bare[:len(bare)-len(rest)])
+	if rest = strings.TrimLeft(rest, " :*"); err != nil || strings.IndexAny(rest, `"“「`) != 0 {
 		return false
 	}
-	quote = quote[:max(0, strings.LastIndexByte(quote, '"'))]
+	quote := strings.ReplaceAll(rest, redact.Mask, text.Ellipsis)
 	for _, said := range userWords(s, transcript.ID(id)) {
 		said, found := letters(said), true
 		for piece := range strings.SplitSeq(quote, text.Ellipsis) {

@@ -46,7 +46,7 @@ func newFrame(req Request) *frame {
 	header := p.Add("", 4, func(level int) string { return header(s, level) })
 	focus := clipped(p, "", "Focus of this summary: ", inert.Line(req.Focus, maxFocus), "")
 	instructions := instructionsSection(p, s)
-	declared := p.AddFirst(declaredHeading, declaredLines(s, &s.Ledger))
+	declared := declaredSection(p, s)
 	files, checks := filesSection(p, &s.Ledger), checksSection(p, &s.Ledger)
 	commits, risks := p.AddLatest(commitsHeading, commitLines(&s.Ledger)), p.AddLatest(risksHeading, riskLines(s))
 	question, _ := s.Waiting()
@@ -62,6 +62,7 @@ func newFrame(req Request) *frame {
 
 	// Each part gets a little before any gets much.
 	header.Grow(1, 100)
+	instructions.Grow(1, 100)
 	declared.Grow(layout.All, 100)
 	instructions.Grow(layout.All, 30)
 	focus.Grow(layout.All, 20)
@@ -106,6 +107,17 @@ func header(s *checkpoint.State, level int) string {
 		h += ". Paths are relative to it."
 	}
 	return h
+}
+
+// declaredSection is whole, unless the budget has shrunk since [CheckDeclared].
+func declaredSection(p *layout.Page, s *checkpoint.State) *layout.Section {
+	lines := declaredLines(s, &s.Ledger)
+	return p.Add(declaredHeading, len(lines), func(n int) string {
+		if n == len(lines) {
+			return strings.Join(lines, "\n")
+		}
+		return strings.Join(append(lines[:n-1:n-1], "- More was declared; save_distill_handoff with no arguments shows it."), "\n")
+	})
 }
 
 // declaredLines gives the longest that the lines can become if l is nil.

@@ -9,6 +9,7 @@ import (
 	"github.com/recap/recap/internal/inert"
 	"github.com/recap/recap/internal/layout"
 	"github.com/recap/recap/internal/names"
+	"github.com/recap/recap/transcript"
 )
 
 // namesPercent is the most of a summary that a bare list of names may take.
@@ -36,8 +37,11 @@ func signaturesSection(p *layout.Page, ranked []checkpoint.Name) *layout.Section
 	for rank, name := range ranked {
 		weights[name.Text] = 1 << 20 / (100 + rank)
 	}
-	var list []checkpoint.Name
-	density := map[string]int{}
+	type signature struct {
+		checkpoint.Quote
+		density int
+	}
+	var list []signature
 	for _, name := range ranked {
 		if name.Signature.ID == 0 {
 			continue
@@ -46,20 +50,29 @@ func signaturesSection(p *layout.Page, ranked []checkpoint.Name) *layout.Section
 		for part := range names.In(name.Signature.Text) {
 			weight += weights[part.Text]
 		}
-		list, density[name.Text] = append(list, name), weight/(8+len(name.Signature.Text))
+		list = append(list, signature{name.Signature, weight / (8 + len(name.Signature.Text))})
 	}
-	slices.SortStableFunc(list, func(a, b checkpoint.Name) int { return density[b.Text] - density[a.Text] })
+	slices.SortStableFunc(list, func(a, b signature) int { return b.density - a.density })
 	list = list[:min(len(list), maxSignatures)]
+	byID := make([]int, len(list))
+	for i := range byID {
+		byID[i] = i
+	}
+	slices.SortStableFunc(byID, func(a, b int) int { return int(list[a].ID - list[b].ID) })
 	return p.Add("## Signatures, as last seen", len(list), func(n int) string {
-		shown := slices.SortedStableFunc(slices.Values(list[:n]), func(a, b checkpoint.Name) int { return int(a.Signature.ID - b.Signature.ID) })
 		var b strings.Builder
-		for i, name := range shown {
-			if i > 0 && name.Signature.ID == shown[i-1].Signature.ID {
+		var previous transcript.ID
+		for _, i := range byID {
+			if i >= n {
+				continue
+			}
+			if list[i].ID == previous {
 				b.WriteString("; ")
 			} else {
-				b.WriteString("\n" + name.Signature.ID.String() + " ")
+				b.WriteString("\n" + list[i].ID.String() + " ")
 			}
-			b.WriteString(inert.Text(name.Signature.Text))
+			b.WriteString(inert.Text(list[i].Text))
+			previous = list[i].ID
 		}
 		return b.String()[1:]
 	})

@@ -56,7 +56,7 @@ func progressSection(p *layout.Page, s *checkpoint.State) *layout.Section {
 func noteEvents(s *checkpoint.State) (events []event) {
 	quoted := func(note checkpoint.Quote) bool {
 		return slices.ContainsFunc(s.Requests, func(r checkpoint.Request) bool {
-			return r.Answer.ID == note.ID || r.Status != checkpoint.Answered && r.Opening.ID == note.ID
+			return r.Answer.ID == note.ID || r.Status != checkpoint.Answered && r.Opening.ID == note.ID && len(note.Text) <= maxOpening
 		})
 	}
 	age, weighty := 0, 0
@@ -149,8 +149,12 @@ func (r run) line(runes int) string {
 	switch {
 	case !r.Answered:
 		return line + " → no result"
+	case r.Failed && output == "":
+		return line + " → non-zero status, no output"
 	case r.Failed:
 		return line + " → FAILED: " + output
+	case r.Running:
+		return line + " → went on in the background"
 	case output != "" && r.Effect != checkpoint.EffectNone:
 		return line + " → " + output
 	}

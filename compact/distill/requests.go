@@ -22,7 +22,11 @@ var (
 // essentialRequests is the level that shows the first request and the latest few.
 const essentialRequests = 20
 
-const maxProposal = 700
+// The most code points of a proposal, and of the first words on a request.
+const (
+	maxProposal = 700
+	maxOpening  = 180
+)
 
 // slight is the length in bytes under which a message is likely just a reaction.
 const slight = 20
@@ -123,7 +127,7 @@ func (e entry) draw(all []checkpoint.Request, live bool) string {
 	case r.Status != checkpoint.Answered:
 		b.WriteString("  " + unfinished(r, last, live))
 		if r.Opening.ID != 0 {
-			b.WriteString("; the agent first said " + r.Opening.ID.String() + ": " + inert.Text(text.Excerpt(r.Opening.Text, min(room, 180))))
+			b.WriteString("; the agent first said " + r.Opening.ID.String() + ": " + inert.Text(text.Excerpt(r.Opening.Text, min(room, maxOpening))))
 		}
 	case e.approved:
 		b.WriteString("  answered " + r.Answer.ID.String())

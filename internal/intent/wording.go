@@ -57,7 +57,27 @@ func (w wording) has(phrases string) bool {
 
 // after returns what follows one of the phrases.
 func (w wording) after(phrases string) (wording, bool) {
-	for phrase := range strings.SplitSeq(phrases, "|") {
+	// Few phrases begin as some word does, and only those are searched for.
+	var openings [8]uint64
+	slot := func(a, b byte) uint { return (uint(a)*23 + uint(b)) % 512 }
+	for i := 0; i+2 < len(w); i++ {
+		if w[i] == ' ' {
+			n := slot(w[i+1], w[i+2])
+			openings[n/64] |= 1 << (n % 64)
+		}
+	}
+	for phrases != "" {
+		phrase := phrases
+		if end := strings.IndexByte(phrases, '|'); end >= 0 {
+			phrase, phrases = phrases[:end], phrases[end+1:]
+		} else {
+			phrases = ""
+		}
+		if len(phrase) > 1 {
+			if n := slot(phrase[0], phrase[1]); openings[n/64]&(1<<(n%64)) == 0 {
+				continue
+			}
+		}
 		for rest := string(w); ; {
 			i := strings.Index(rest, phrase)
 			if i < 0 {

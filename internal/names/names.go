@@ -45,7 +45,7 @@ func In(s string) iter.Seq[Name] {
 				from++
 			}
 			name := s[from:to]
-			if len(name) >= minLength && len(name) <= maxLength && from < at {
+			if len(name) >= minLength && len(name) <= maxLength && (from < at || nextJoint(name, 1) < len(name)) {
 				if !yield(Name{name, marks | surroundings(s[:from], s[to:]), from}) {
 					return
 				}
@@ -178,7 +178,7 @@ func Plausible(name string) bool {
 		}
 		previous = c
 	}
-	return digits <= 4 && changes*4 <= len(name) && class(name[0]) != digit
+	return digits <= 4 && (digits < 3 || changes < 4) && changes*4 <= len(name) && class(name[0]) != digit
 }
 
 func surroundings(before, after string) (marks Marks) {

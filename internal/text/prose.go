@@ -1,6 +1,7 @@
 package text
 
 import (
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -44,12 +45,34 @@ func Prose(markdown string, n int) string {
 		default:
 			line = strings.Trim(line, "| ")
 		}
-		appendLine(&b, Line(unlink(strings.ReplaceAll(Head(line, 2*n), "**", "")), n+1), "; ")
+		appendLine(&b, Line(unlink(strings.ReplaceAll(Head(collapse(line), 2*n), "**", "")), n+1), "; ")
 		if b.Len() > n && utf8.RuneCountInString(b.String()) > n {
 			break
 		}
 	}
-	return Clip(b.String(), n)
+	return Clip(collapse(b.String()), n)
+}
+
+// collapse tells a sentence that comes three or more times in a row once, with a
+// count. A model that is stuck in a loop writes these.
+func collapse(s string) string {
+	var b strings.Builder
+	done := 0
+	for at := 0; ; {
+		end := strings.Index(s[at:], ". ")
+		if end < 0 {
+			return b.String() + s[done:]
+		}
+		sentence, next := s[at:at+end+2], at+end+2
+		for strings.HasPrefix(s[next:], sentence) {
+			next += len(sentence)
+		}
+		if times := (next - at) / len(sentence); times >= 3 && len(sentence) > 8 {
+			b.WriteString(s[done:at] + sentence + "(×" + strconv.Itoa(times) + ") ")
+			done = next
+		}
+		at = next
+	}
 }
 
 // appendLine adds a line, after joint if the last one had no punctuation to end it.

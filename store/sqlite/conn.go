@@ -16,6 +16,10 @@ import (
 	"github.com/recap/recap/store"
 )
 
+// connBytes is the address space that a connection reserves. It is the driver's
+// limit on 32-bit systems, and ample for the page cache and a chunk.
+const connBytes = 32 << 20
+
 // A conn is a connection with its prepared statements, for one goroutine at a time.
 type conn struct {
 	store   *Store
@@ -35,7 +39,7 @@ func (s *Store) connect(ctx context.Context) (_ *conn, err error) {
 		}
 	}()
 	defer c.guard(&err)
-	if c.db, err = sqlite3.OpenFlags(s.uri(s.path), sqlite3.OPEN_READWRITE|sqlite3.OPEN_URI); err != nil {
+	if c.db, err = sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, connBytes), s.uri(s.path)); err != nil {
 		return nil, err
 	}
 	c.db.SetInterrupt(ctx)
@@ -51,9 +55,9 @@ func (s *Store) connect(ctx context.Context) (_ *conn, err error) {
 	return c, nil
 }
 
-// uri names a database whose journals get the permissions of the store's.
+// uri names an existing database, whose journals get the permissions of the store's.
 func (s *Store) uri(path string) string {
-	query := url.Values{"modeof": {s.path}}
+	query := url.Values{"mode": {"rw"}, "modeof": {s.path}}
 	if s.options.VFS != "" {
 		query.Set("vfs", s.options.VFS)
 	}

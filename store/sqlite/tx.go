@@ -35,9 +35,10 @@ func appendKey(dst []byte, bucket string, key []byte) []byte {
 	return append(append(append(dst, bucket...), 0), key...)
 }
 
-func (t *tx) bindKey(stmt *sqlite3.Stmt, param int, bucket string, key []byte) error {
+// bindKey binds a statement's first parameter.
+func (t *tx) bindKey(stmt *sqlite3.Stmt, bucket string, key []byte) error {
 	t.key = appendKey(t.key[:0], bucket, key)
-	return stmt.BindBlob(param, t.key)
+	return stmt.BindBlob(1, t.key)
 }
 
 // call runs calls of the driver.
@@ -77,7 +78,7 @@ func readRow(row *sqlite3.Stmt) ([]byte, location) {
 // find returns a copy of a short value, or the location of a long one.
 func (t *tx) find(bucket string, key []byte) (value []byte, at location, err error) {
 	err = t.use(getRow, func(stmt *sqlite3.Stmt) error {
-		if err := t.bindKey(stmt, 1, bucket, key); err != nil {
+		if err := t.bindKey(stmt, bucket, key); err != nil {
 			return err
 		}
 		if stmt.Step() {
@@ -104,7 +105,7 @@ func (t *tx) Scan(bucket string, from, to []byte, yield func(key, value []byte) 
 		if stmt, err = t.take(scanRows); err != nil {
 			return err
 		}
-		if err := t.bindKey(stmt, 1, bucket, from); err != nil {
+		if err := t.bindKey(stmt, bucket, from); err != nil {
 			return err
 		}
 		if t.key = appendKey(t.key[:0], bucket, to); to == nil {
@@ -168,9 +169,9 @@ func (t *tx) Put(bucket string, key, value []byte) error {
 	}
 	return t.use(putRow, func(stmt *sqlite3.Stmt) error {
 		if chunk == 0 {
-			return execute(stmt, t.bindKey(stmt, 1, bucket, key), stmt.BindNull(2), stmt.BindBlob(3, value))
+			return execute(stmt, t.bindKey(stmt, bucket, key), stmt.BindNull(2), stmt.BindBlob(3, value))
 		}
-		return execute(stmt, t.bindKey(stmt, 1, bucket, key), stmt.BindInt64(2, chunk), stmt.BindInt(3, len(value)))
+		return execute(stmt, t.bindKey(stmt, bucket, key), stmt.BindInt64(2, chunk), stmt.BindInt(3, len(value)))
 	})
 }
 
@@ -178,7 +179,7 @@ func (t *tx) Put(bucket string, key, value []byte) error {
 // is there is long.
 func (t *tx) putShort(bucket string, key, value []byte) (done bool, err error) {
 	err = t.use(putShort, func(stmt *sqlite3.Stmt) error {
-		return execute(stmt, t.bindKey(stmt, 1, bucket, key), stmt.BindBlob(2, value))
+		return execute(stmt, t.bindKey(stmt, bucket, key), stmt.BindBlob(2, value))
 	})
 	return err == nil && t.db.Changes() > 0, err
 }
@@ -195,7 +196,7 @@ func (t *tx) Delete(bucket string, key []byte) error {
 		return err
 	}
 	return t.use(deleteRow, func(stmt *sqlite3.Stmt) error {
-		return execute(stmt, t.bindKey(stmt, 1, bucket, key))
+		return execute(stmt, t.bindKey(stmt, bucket, key))
 	})
 }
 

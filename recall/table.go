@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"math"
+	"unsafe"
 
 	"github.com/recap/recap/internal/postings"
 	"github.com/recap/recap/transcript"
@@ -75,9 +76,8 @@ func appendNote(notes []byte, m *transcript.Message, masked bool, ps []passage, 
 	}
 	notes = binary.AppendUvarint(notes, uint64(max(m.Time.Unix(), 0)))
 	var fingerprint uint32
-	var buf [2 * passageBytes]byte
 	for _, p := range ps {
-		fingerprint = crc32.Update(fingerprint, crc32.IEEETable, buf[:copy(buf[:], p.text)])
+		fingerprint = crc32.Update(fingerprint, crc32.IEEETable, unsafe.Slice(unsafe.StringData(p.text), len(p.text)))
 	}
 	notes = binary.LittleEndian.AppendUint32(notes, fingerprint)
 	for i, p := range ps {

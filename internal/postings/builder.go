@@ -38,7 +38,8 @@ func (b *Builder) Add(text string) (length int) {
 		numbers = b.words.Append(numbers, text[start:end])
 	}
 	b.numbers = numbers
-	b.states = append(b.states, make([]termState, len(b.words.Hashes)-len(b.states))...)
+	b.seen = doubled(b.seen, len(b.seen)+len(numbers))
+	b.states = append(doubled(b.states, len(b.words.Hashes)), make([]termState, len(b.words.Hashes)-len(b.states))...)
 	first := uint32(len(b.seen))
 	for _, n := range numbers {
 		switch s := &b.states[n]; {
@@ -51,6 +52,15 @@ func (b *Builder) Add(text string) (length int) {
 	}
 	b.ends = append(b.ends, uint32(len(b.seen)))
 	return len(numbers)
+}
+
+// doubled returns s with room for n. Growing by a quarter, as append does, would
+// allocate five times the final size.
+func doubled[T any](s []T, n int) []T {
+	if n <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, max(n, 2*cap(s))), s...)
 }
 
 // A Batch is a segment that has not been stored yet.

@@ -284,11 +284,10 @@ func keepLine(s string, n int) string {
 
 // keepExact is like keepLine, but leaves alone a text that needs no change.
 func keepExact(s string) string {
-	if s == "" {
-		return ""
-	}
-	if len(s) > pathRunes || !utf8.ValidString(s) || strings.ContainsFunc(s, unicode.IsControl) {
-		return keepLine(s, pathRunes)
+	for i, r := range s {
+		if i > pathRunes || r < ' ' || r >= 0x7f && (r == utf8.RuneError || unicode.IsControl(r)) {
+			return keepLine(s, pathRunes)
+		}
 	}
 	return redact.String(s)
 }

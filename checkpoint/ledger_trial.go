@@ -178,15 +178,6 @@ func (t *trial) propagate() {
 	}
 }
 
-// steady reports whether a step succeeds unless it complains.
-func steady(s *shell.Step) bool {
-	switch s.Name {
-	case "cd", "pushd", "echo", "printf", "pwd", "set", "sleep", "true", "tail", "head", "tee", "cat", "wc", "sort", "source", ".":
-		return true
-	}
-	return s.Kind == shell.Edit || s.Name == "git" && (s.Verb == "add" || s.Verb == "status")
-}
-
 // blame finds the step that made the command line fail.
 func (t *trial) blame() {
 	var suspects []int
@@ -196,7 +187,7 @@ func (t *trial) blame() {
 		case !s.Final || f.ok == yes || f.ran == no:
 		case f.ok == no, f.accused, s.Maybe && f.ran != yes: // what it depends on may have failed instead
 			return
-		case steady(s) && !s.Muted:
+		case s.Steady() && !s.Muted:
 			last = i
 		default:
 			suspects = append(suspects, i)
@@ -226,11 +217,11 @@ func (t *trial) presume() {
 		if f.ran == unsure && reached && !s.Maybe && t.allowed(s) {
 			f.ran = yes
 		}
-		slow := !steady(s) && s.Kind != shell.Look
+		slow := !s.Steady() && s.Kind != shell.Look
 		if (t.State == report.Running || t.State == report.Stopped) && f.ok == unsure && (slow || len(t.steps) == 1) {
 			reached = false
 		}
-		if f.ran == yes && f.ok == unsure && reached && steady(s) {
+		if f.ran == yes && f.ok == unsure && reached && s.Steady() {
 			f.ok = yes
 		}
 		if lost = lost || s.Name == "cd" && f.ok == no; lost && len(s.Ops) > 0 && f.ran != no {

@@ -57,7 +57,7 @@ func heard(s *shell.Step, f *fate) bool {
 // crowded reports whether a step other than a check may have printed an error.
 func (t *trial) crowded() bool {
 	return len(t.among(nil, func(s *shell.Step, f *fate) bool {
-		return (s.Kind == shell.Opaque || s.Kind == shell.Act) && !steady(s) && f.ok != yes && f.ran != no
+		return (s.Kind == shell.Opaque || s.Kind == shell.Act) && !s.Steady() && f.ok != yes && f.ran != no
 	})) > 0
 }
 
@@ -129,14 +129,14 @@ func (t *trial) acquit(checks []int) {
 	ended := t.State == report.OK || t.State == report.Ended
 	for _, i := range checks {
 		s, f := &t.steps[i], &t.fates[i]
-		others := t.among(nil, func(o *shell.Step, f *fate) bool { return o != s && o.Final && !steady(o) && f.ok != yes })
+		others := t.among(nil, func(o *shell.Step, f *fate) bool { return o != s && o.Final && !o.Steady() && f.ok != yes })
 		if f.ok != unsure || t.State == report.Failed && s.Final && len(others) == 0 {
 			continue
 		}
 		seesEnd := s.Sight == shell.Whole || s.Sight == shell.End || s.Sight == shell.Start && strings.Count(t.Output, "\n")+3 < s.Lines
 		switch {
 		case f.evidence == "":
-			if s.Scope.Quiet && ended && seesEnd && t.Output == "" && !s.Muted && !s.Maybe && (s.Guard == 0 || steady(&t.steps[s.Guard-1])) {
+			if s.Scope.Quiet && ended && seesEnd && t.Output == "" && !s.Muted && !s.Maybe && (s.Guard == 0 || t.steps[s.Guard-1].Steady()) {
 				f.ok, f.evidence = yes, "no output"
 			}
 		case s.Scope.Task: // it may have gone on to something that failed in a way of its own
@@ -206,7 +206,7 @@ func (t *trial) undecided(s *shell.Step) string {
 	switch {
 	case !t.calm() || t.quoted:
 		return "exit status not shown"
-	case s.Scope.Quiet && t.Output != "" && len(t.among(nil, func(o *shell.Step, _ *fate) bool { return !steady(o) })) == 1:
+	case s.Scope.Quiet && t.Output != "" && len(t.among(nil, func(o *shell.Step, _ *fate) bool { return !o.Steady() })) == 1:
 		return keepLine("exit status not shown; it printed: "+t.lastWords(), evidenceRunes*3/4)
 	case s.Sight == shell.Whole:
 		return "exit status not shown; no error in the output"

@@ -160,15 +160,16 @@ func (a *arguments) changes(file, raw string) []change.Op {
 	}
 	op := change.Op{Verb: change.Edit, Path: file}
 	if op.Code() {
-		op.Write(a.content.Text())
-		op.Replace(a.before.Text(), a.after.Text())
+		content, _ := a.content.Head(change.MaxSource)
+		op.Write(content)
+		op.Replace(a.before, a.after)
 		edits := literal.Value(a.edits.Word()) // models also send it as a string
 		if strings.HasPrefix(string(edits), "{") {
 			edits = "[" + edits + "]"
 		}
 		for edit := range edits.Items() {
 			e := readArguments(edit, &literal.Script{})
-			op.Replace(e.before.Text(), e.after.Text())
+			op.Replace(e.before, e.after)
 		}
 	}
 	return []change.Op{op}

@@ -56,6 +56,9 @@ func Join(dir, p string) string {
 	case p == "":
 		return dir
 	case dir == "" || IsAbs(p):
+		if p[0] == '/' && p[len(p)-1] != '/' && !strings.Contains(p, "/.") && !strings.Contains(p, "//") {
+			return p // as most are, and far quicker to see than to clean
+		}
 		return path.Clean(p)
 	}
 	return path.Join(dir, p)
@@ -92,4 +95,4 @@ func Match(pattern, p string) (string, bool) {
 
 // IsGlob reports whether p has a wildcard. Brackets do not count, since web
 // frameworks put them in file names.
-func IsGlob(p string) bool { return strings.ContainsAny(p, "*?") }
+func IsGlob(p string) bool { return strings.Contains(p, "*") || strings.Contains(p, "?") }

@@ -5,18 +5,23 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/recap/recap/internal/literal"
 )
 
 // MaxSymbols is the most declarations that are noted of one change or file.
 const MaxSymbols = 8
 
+// MaxSource is how many bytes of a change are searched for declarations.
+const MaxSource = 4096
+
 const maxDeclaration = 400 // bytes in a line; longer ones are data or minified
 
-// Replace notes the declarations that replacing before by after touches.
-func (op *Op) Replace(before, after string) {
-	if !op.Code() {
-		return
-	}
+// Replace notes the declarations that replacing before by after touches. Of a
+// long replacement it reads the start, which names more than is kept.
+func (op *Op) Replace(old, replacement literal.Value) {
+	after, whole := replacement.Head(MaxSource)
+	before, all := old.Head(MaxSource)
 	var s scope
 	for {
 		line, rest, ok := strings.Cut(after, "\n")
@@ -26,7 +31,11 @@ func (op *Op) Replace(before, after string) {
 		s.pass(line)
 		before, after = before[len(line)+1:], rest
 	}
-	before, after = trimCommonLines(before, after)
+	if whole && all {
+		before, after = trimCommonLines(before, after)
+	} else {
+		before = "" // what seems to be gone may only have moved further down
+	}
 	gone := s
 	for line := range strings.Lines(before) {
 		if name := declared(line); name != "" {
@@ -96,11 +105,14 @@ type scope struct {
 
 // pass moves over a line, and reports whether it is blank.
 func (s *scope) pass(line string) (blank bool) {
-	body := strings.TrimLeft(line, " \t\r\n")
+	indent := 0
+	for indent < len(line) && line[indent] <= ' ' {
+		indent++
+	}
+	body := line[indent:]
 	if body == "" {
 		return true
 	}
-	indent := len(line) - len(body)
 	if name := declared(line); name != "" {
 		*s = scope{name, indent}
 	} else if indent <= s.indent && body[0] != ')' && body[0] != '{' {
@@ -137,9 +149,9 @@ func declared(line string) string {
 			}
 			rest, modified = after[1:], true
 		case "func":
-			return named(skipGroup(strings.TrimPrefix(after, " ")), "([<")
+			return named(skipGroup(after), "([<")
 		case "function", "fn", "fun", "def", "defp", "defmodule", "sub":
-			return named(strings.TrimPrefix(strings.TrimPrefix(after, "*"), " self."), "([<{", "do")
+			return named(strings.Replace(strings.TrimPrefix(after, "*"), " self.", " ", 1), "([<{", "do")
 		case "class", "struct", "enum", "trait", "interface", "module", "object", "record", "protocol", "type":
 			if word == "type" && top && strings.Count(rest, " ") == 2 && !strings.HasSuffix(rest, ".") {
 				name, _ := identifier(strings.TrimSpace(after))
@@ -165,10 +177,7 @@ func declared(line string) string {
 // named returns the name that follows a keyword, provided that the line then
 // ends or goes on with one of the marks or words. That tells code from prose.
 func named(s, marks string, words ...string) string {
-	if !strings.HasPrefix(s, " ") && !strings.HasPrefix(s, "\t") {
-		if name, after := identifier(s); strings.HasPrefix(after, "(") {
-			return name
-		}
+	if !strings.HasPrefix(s, " ") {
 		return ""
 	}
 	name, after := identifier(s[1:])
@@ -182,6 +191,9 @@ func named(s, marks string, words ...string) string {
 // method returns the name in a signature that has no keyword, as in C, Java and
 // TypeScript.
 func method(s string, modified, top bool) string {
+	if !modified && !strings.HasSuffix(s, "{") {
+		return ""
+	}
 	head, params, ok := strings.Cut(s, "(")
 	opens := strings.HasSuffix(s, "{") && strings.Contains(params, ")")
 	if !ok || !opens && (!modified || strings.HasSuffix(s, ";")) || strings.ContainsAny(head, `=."'`) || strings.HasSuffix(head, " ") {
@@ -199,6 +211,9 @@ func method(s string, modified, top bool) string {
 
 func identifier(s string) (name, rest string) {
 	for i, r := range s {
+		if 'a' <= r|0x20 && r|0x20 <= 'z' {
+			continue
+		}
 		if r != '_' && r != '$' && !unicode.IsLetter(r) && (i == 0 || !unicode.IsDigit(r)) {
 			return s[:i], s[i:]
 		}
@@ -206,9 +221,9 @@ func identifier(s string) (name, rest string) {
 	return s, ""
 }
 
-// skipGroup skips a leading parenthesis, such as a receiver.
+// skipGroup skips a leading parenthesis, such as a receiver or a visibility.
 func skipGroup(s string) string {
-	if strings.HasPrefix(s, "(") {
+	if strings.HasPrefix(strings.TrimPrefix(s, " "), "(") {
 		_, s, _ = strings.Cut(s, ")")
 	}
 	return s

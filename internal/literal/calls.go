@@ -37,7 +37,7 @@ func (s *Script) Calls(object string) iter.Seq2[string, Value] {
 				rest = rest[1:]
 			default:
 				rest = rest[len(word):]
-				if after, ok := cut(rest, "="); ok && Value(strings.TrimLeft(after, space)).IsString() {
+				if after, ok := cut(rest, "="); ok && Value(skipSpace(after)).IsString() {
 					s.names[word], rest = Next(after)
 				} else if method, ok := strings.CutPrefix(word, object+"."); ok && strings.HasPrefix(rest, "(") {
 					var arg Value

@@ -16,12 +16,17 @@ import (
 // A Value is the source text of a literal.
 type Value string
 
-const space = " \t\r\n"
+func skipSpace(s string) string {
+	for s != "" && s[0] <= ' ' {
+		s = s[1:]
+	}
+	return s
+}
 
 // Next splits s after its first value, which is empty if s starts with
 // punctuation. An unclosed value runs to the end.
 func Next(s string) (Value, string) {
-	s = strings.TrimLeft(s, space)
+	s = skipSpace(s)
 	depth := 0
 	for i := 0; i < len(s); i++ {
 		switch s[i] {
@@ -81,6 +86,15 @@ func (v Value) Text() string {
 	return jsonscan.Unescape(s)
 }
 
+// Head is like Text, but reads only the whole lines in about the first n bytes.
+func (v Value) Head(n int) (text string, whole bool) {
+	if len(v) <= n || !v.IsString() {
+		return v.Text(), true
+	}
+	text = (v[:n] + v[:1]).Text()
+	return text[:strings.LastIndexByte(text, '\n')+1], false
+}
+
 // Word returns the text of a string, or else the value as it is written.
 func (v Value) Word() string {
 	if v.IsString() {
@@ -132,4 +146,4 @@ func (v Value) Items() iter.Seq[Value] {
 	}
 }
 
-func cut(s, mark string) (string, bool) { return strings.CutPrefix(strings.TrimLeft(s, space), mark) }
+func cut(s, mark string) (string, bool) { return strings.CutPrefix(skipSpace(s), mark) }

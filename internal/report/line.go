@@ -59,7 +59,7 @@ func Uncoloured(line string) string {
 
 // Read returns what a plain line says.
 func Read(line string) Signal {
-	if len(line) < 2 {
+	if len(line) < 2 || line[0] == '>' { // as npm announces a script
 		return Nothing
 	}
 	if s, known := byStart(line); known {
@@ -110,7 +110,7 @@ func byStart(line string) (_ Signal, known bool) {
 		if !strings.HasPrefix(rest, "result:") {
 			return when(strings.HasSuffix(rest, "... FAILED"), CaseFailed), true
 		}
-	case "✓", "✔", "√", "PASS", "PASSED", "===", ">", "$", "+", "warning:", "warn", "WARN":
+	case "✓", "✔", "√", "PASS", "PASSED", "===", "$", "+", "warning:", "warn", "WARN":
 		return Nothing, word != "===" && (word != "✔" || !strings.HasPrefix(rest, "No "))
 	case "panic:", "Traceback", "E":
 		return when(word != "E" || strings.HasPrefix(rest, "  "), Raised), true
@@ -184,12 +184,12 @@ func byContent(line string) Signal {
 
 // Location returns how many numbers follow a file's name in a word such as
 // main.go:12:3: or app.ts(4,1):, which is 0 for other words. A bare 12:3 counts
-// as 1.
+// as 1, since it has no file.
 func Location(word string) int {
-	word = strings.TrimRight(word, ":)")
+	word = strings.TrimSuffix(strings.TrimSuffix(word, ":"), ")")
 	numbers := 0
 	for numbers < 2 {
-		head := strings.TrimRight(word, "0123456789")
+		head := strings.TrimRightFunc(word, isDigit)
 		if head == word || len(head) < 2 || strings.IndexByte(":,(", head[len(head)-1]) < 0 {
 			break
 		}

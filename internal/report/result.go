@@ -6,6 +6,7 @@ package report
 import (
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/recap/recap/internal/literal"
 	"github.com/recap/recap/transcript"
@@ -39,8 +40,8 @@ type Result struct {
 // at the very start or end, so that output cannot pose as a status.
 func Unwrap(text string, outcome transcript.Outcome) Result {
 	r := Result{Output: strings.TrimPrefix(text, "OBSERVATION:\n")}
-	if before, _, ok := strings.Cut(r.Output, "<system-reminder>"); ok && strings.HasSuffix(strings.TrimSpace(r.Output), "</system-reminder>") {
-		r.Output = before
+	if strings.HasSuffix(strings.TrimSpace(r.Output), "</system-reminder>") {
+		r.Output, _, _ = strings.Cut(r.Output, "<system-reminder>")
 	}
 	failed := outcome == transcript.OutcomeFailed
 	if !r.header() && !r.tagged() && !r.object() && !r.notice(outcome) && !r.trailer() && outcome == transcript.OutcomeOK {
@@ -292,7 +293,7 @@ func (r *Result) trailer() (found bool) {
 
 // lastLine splits off the last line that is not blank.
 func lastLine(s string) (before, last string) {
-	s = strings.TrimRight(s, " \t\r\n")
+	s = strings.TrimRightFunc(s, unicode.IsSpace)
 	i := strings.LastIndexByte(s, '\n')
 	return s[:i+1], s[i+1:]
 }
@@ -306,7 +307,7 @@ func firstWord(s string) string {
 
 func hasPrefix(s string, prefixes ...string) bool {
 	for _, p := range prefixes {
-		if strings.HasPrefix(s, p) {
+		if s != "" && s[0] == p[0] && strings.HasPrefix(s, p) {
 			return true
 		}
 	}

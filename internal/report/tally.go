@@ -62,7 +62,7 @@ func tally(line string) Signal {
 		if word, rest = nextWord(rest); word == "" {
 			break
 		}
-		if word == "no" || strings.Trim(word, "0123456789") == "" {
+		if word == "no" || strings.TrimLeftFunc(word, isDigit) == "" {
 			v, _ := strconv.Atoi(word) // none is 0
 			if number = v; label != foreign {
 				count(label, v)
@@ -135,3 +135,5 @@ func nextWord(s string) (word, rest string) {
 }
 
 func isAlnum(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }

@@ -123,3 +123,12 @@ func (s *Step) Rewrite(f func(string) string) {
 
 // Writes reports whether the step may change a file.
 func (s *Step) Writes() bool { return s.Kind == Opaque || len(s.Ops) > 0 }
+
+// Steady reports whether the step succeeds unless it complains.
+func (s *Step) Steady() bool {
+	switch s.Name {
+	case "cd", "pushd", "echo", "printf", "pwd", "set", "sleep", "true", "tail", "head", "tee", "cat", "wc", "sort", "source", ".":
+		return true
+	}
+	return s.Kind == Edit || s.Name == "git" && (s.Verb == "add" || s.Verb == "status")
+}

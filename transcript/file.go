@@ -20,10 +20,10 @@ type File struct {
 	Messages []Message
 	Head     ID // the last message of the active branch
 
-	Problems []Problem // what was skipped; the rest of the file is used
+	Problems []Problem // what was skipped or mended; the rest of the file is used
 }
 
-// A Problem is a part of a file that could not be read.
+// A Problem is a part of a file that could not be read as it stands.
 type Problem struct {
 	Line int // counted from 1
 	Err  error

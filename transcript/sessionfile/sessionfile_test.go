@@ -173,7 +173,7 @@ func TestBeginningOfAFileGivesTheBeginningOfItsMessages(t *testing.T) {
 	for _, name := range samples {
 		data := load(t, name)
 		whole, readable := read(t, data), false
-		for end := 0; end < len(data); end += 23 {
+		for end := 0; end < len(data); end += 7 + len(data)/200 {
 			f, err := sessionfile.Read(data[:end])
 			if err != nil && readable {
 				t.Fatalf("%s cut at %d: %v", name, end, err)

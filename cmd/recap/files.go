@@ -11,14 +11,14 @@ import (
 	"github.com/recap/recap/transcript/sessionfile"
 )
 
-// read reads a session file, and reports the lines that it had to skip.
+// read reads a session file, and reports the lines that it had to skip or mend.
 func (c *call) read(path string) (*transcript.File, error) {
 	file, err := sessionfile.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	for _, problem := range file.Problems {
-		fmt.Fprintf(c.stderr, "recap %s: %s: skipped %v\n", c.name, path, problem)
+		fmt.Fprintf(c.stderr, "recap %s: %s: %v\n", c.name, path, problem)
 	}
 	return file, nil
 }

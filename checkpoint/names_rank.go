@@ -81,7 +81,10 @@ func (n *Names) Ranked() []Name {
 	}
 	list := make([]Name, 0, len(uses))
 	for _, r := range rank(uses, n.Clock) {
-		list = append(list, Name{r.name, r.use.Marks&names.File != 0, r.use.File, r.use.Signature})
+		u, isFile := r.use, r.use.Marks&names.File != 0
+		if listed := isFile && u.Count == 1 && u.Shown == 1 && u.Near == 0 && u.File == ""; !listed { // once, among many
+			list = append(list, Name{r.name, isFile, u.File, u.Signature})
+		}
 	}
 	return list
 }

@@ -111,6 +111,21 @@ func (s *State) answerStep(result *transcript.Part) {
 	r := unwrap(result.Text, result.Outcome)
 	step.Answered, step.Failed = true, r.State == report.Failed || r.State == report.Refused
 	if step.Running = r.State == report.Running; step.Failed || !onFile {
-		step.Output = text.Flat(redact.String(r.Output), maxOutput)
+		step.Output = text.ClipMiddle(unruled(text.Flat(redact.String(r.Output), 2*maxOutput)), maxOutput)
 	}
+}
+
+// unruled shortens the rows of dots and dashes with which programs lay out output.
+func unruled(s string) string {
+	var last rune
+	run := 0
+	return strings.Map(func(r rune) rune {
+		if run++; r != last {
+			last, run = r, 1
+		}
+		if run > 3 && strings.ContainsRune(".-=_*#─━", r) {
+			return -1
+		}
+		return r
+	}, s)
 }

@@ -19,7 +19,8 @@ type Compactor interface {
 
 // An Extractor is a Compactor that only copies text, and sends none anywhere.
 // [Summarize] spares it the cost of redacting every message beforehand, so it
-// must redact a message before it shortens one.
+// must redact a message before it shortens one. A Compactor that only passes its
+// requests on to one gains the same by a method Unwrap() Compactor.
 type Extractor interface {
 	Compactor
 

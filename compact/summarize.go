@@ -47,7 +47,7 @@ func Summarize(ctx context.Context, c Compactor, req Request) (Summary, error) {
 		req.State = new(checkpoint.State)
 	}
 	req.Focus, req.Previous = redact.String(req.Focus), redact.String(req.Previous)
-	if _, local := c.(Extractor); !local {
+	if !extractive(c) {
 		req.Messages = redacted(req.Messages)
 	}
 	whole, f := req.Budget, newFrame(req)
@@ -69,6 +69,15 @@ func Summarize(ctx context.Context, c Compactor, req Request) (Summary, error) {
 		before, closing = story.Text[:i], story.Text[i:]
 	}
 	return Summary{whole.Clip(f.around(before, closing)), story}, nil
+}
+
+// extractive looks through a Compactor that only passes its requests on.
+func extractive(c Compactor) bool {
+	if wrapper, ok := c.(interface{ Unwrap() Compactor }); ok {
+		return extractive(wrapper.Unwrap())
+	}
+	_, ok := c.(Extractor)
+	return ok
 }
 
 func redacted(ms []transcript.Message) []transcript.Message {

@@ -54,9 +54,10 @@ func (Compactor) Compact(ctx context.Context, req compact.Request) (compact.Resu
 	requests.Grow(2, 100)
 	progress.Grow(1, 30)
 	passages.Grow(layout.All, 25)
-	requests.Grow(layout.All, 30)
+	requests.Grow(layout.All, 25)
 	plan.Grow(layout.All, 12)
 	progress.Grow(layout.All, 12)
+	requests.Grow(essentialRequests, 42)
 
 	whole, protected := p.Room, layout.SizeOf(req.Protected)
 	if len(names) > 0 {

@@ -113,7 +113,13 @@ func collapse(steps []checkpoint.Step) (runs []run) {
 func stepEvents(s *checkpoint.State) (events []event) {
 	runs := collapse(s.Steps)
 	for i, r := range runs {
+		if r.Target == "" && !r.Failed && r.Effect != checkpoint.EffectWrite {
+			continue // a poll, or the like
+		}
 		base := 2 * (len(runs) - 1 - i)
+		if s.LastWord.ID != 0 {
+			base += 10 // the agent's own account comes first
+		}
 		if r.Effect == checkpoint.EffectNone || r.Effect == checkpoint.EffectRead {
 			base += 6
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/transcript"
@@ -14,6 +15,7 @@ import (
 // A mirror keeps a stored session in step with pi's tree of entries.
 type mirror struct {
 	session *recap.Session
+	dir     string // where pi works
 	decoder pi.Decoder
 	nodes   map[string]*node
 	last    string  // the newest entry
@@ -49,18 +51,20 @@ type entry struct {
 	message transcript.Message // has no role if the entry is no message
 }
 
-func newMirror(session *recap.Session) *mirror {
+func newMirror(session *recap.Session, dir string) *mirror {
 	root := new(node)
-	return &mirror{session: session, nodes: map[string]*node{"": root}, leaf: root, head: -1}
+	return &mirror{session: session, dir: dir, nodes: map[string]*node{"": root}, leaf: root, head: -1}
 }
 
 // add reads an entry. As in an import, one that cannot be parsed is skipped, and
 // one whose parent is unknown follows the entry before it.
 func (m *mirror) add(record []byte) {
 	e, err := m.decoder.Decode(record)
-	if err != nil || e.Type == "session" || m.nodes[e.ID] != nil {
+	if err != nil || m.nodes[e.ID] != nil {
 		return
 	}
+	e.ID = strings.Clone(e.ID) // so that an id does not keep its whole record in memory
+	e.Message.Alias = e.ID
 	parent := cmp.Or(m.nodes[e.Parent], m.nodes[m.last])
 	n := &node{id: e.ID, parent: parent, human: e.Message.Human(), stop: e.Message.Stop, summary: parent.summary, request: parent.request.after(e)}
 	if e.Type == "compaction" {
@@ -109,6 +113,9 @@ func (m *mirror) graft(ctx context.Context, run []entry) (err error) {
 	}
 	var ids []transcript.ID
 	if len(messages) > 0 {
+		if run[0].parent.at == 0 {
+			messages[0].Dir = m.dir
+		}
 		if ids, err = m.session.Graft(ctx, run[0].parent.at, messages...); err != nil {
 			return err
 		}

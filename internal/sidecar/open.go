@@ -112,19 +112,19 @@ func readPolicy(c *config.Config, dir string) error {
 // load opens the stored session and brings it up to pi's file. Reading that here
 // spares pi from encoding all of its history.
 func (s *session) load(ctx context.Context, h header, p openParams) (err error) {
-	if s.Session, err = s.inherit(ctx, h); err != nil {
-		return err
-	}
-	s.tools = s.Tools()
-	s.mirror = newMirror(s.Session)
-	s.mirror.add(p.Header)
-
 	data, _ := os.ReadFile(p.File) // pi sends whatever is not found here
 	first, entries, _ := bytes.Cut(data, []byte("\n"))
 	var written header
 	if json.Unmarshal(first, &written) != nil || written.ID != h.ID {
-		return nil
+		entries = nil
 	}
+	if len(entries) == 0 {
+		h.Parent = "" // a new session may name a parent too, but is no fork
+	}
+	if s.Session, err = s.inherit(ctx, h); err != nil {
+		return err
+	}
+	s.tools, s.mirror = s.Tools(), newMirror(s.Session, h.Dir)
 	for line := range bytes.Lines(entries) {
 		s.mirror.add(line)
 	}

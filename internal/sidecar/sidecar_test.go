@@ -92,7 +92,7 @@ func TestTheArchiveAgreesWithTheFile(t *testing.T) {
 		}
 		stored, err := engine.Messages(t.Context(), recap.Key{Project: file.Dir, ID: file.ID}, 1, 1000)
 		same := func(a, b transcript.Message) bool {
-			return a.ID == b.ID && a.Parent == b.Parent && a.Digest() == b.Digest()
+			return a.ID == b.ID && a.Parent == b.Parent && a.Alias == b.Alias && a.Dir == b.Dir && a.Digest() == b.Digest()
 		}
 		if err != nil || !slices.EqualFunc(stored, file.Messages, same) {
 			t.Fatalf("the archive has %d messages and the file %d, or they differ: %v", len(stored), len(file.Messages), err)

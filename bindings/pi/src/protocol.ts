@@ -42,7 +42,13 @@ export interface Calls {
   turn: Record<string, never>;
   compact: { reason: string; instructions?: string; firstKept: string };
   tool: { name: string; args: unknown };
-  command: { line: string; offers: { kind: "tool" | "command"; name: string; source: string }[]; packages: unknown };
+  command: { line: string; offers: Offer[]; packages: unknown };
+}
+
+export interface Offer {
+  kind: "tool" | "command";
+  name: string;
+  source: string;
 }
 
 export interface Notice {

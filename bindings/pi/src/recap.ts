@@ -3,8 +3,8 @@
 // Every change to the context is an entry in pi's own session, never a rewrite of one request. So the
 // prompt cache stays warm, and the session reads the same with recap gone.
 
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Effects, Opened } from "./protocol.ts";
+import type { ExtensionAPI, ExtensionContext, SourceInfo } from "@earendil-works/pi-coding-agent";
+import type { Effects, Offer, Opened } from "./protocol.ts";
 import { Sidecar } from "./sidecar.ts";
 
 export default function recap(pi: ExtensionAPI): void {
@@ -66,20 +66,24 @@ export default function recap(pi: ExtensionAPI): void {
     description: "Compaction, history and recall (/recap help)",
     getArgumentCompletions: (prefix) => commands.filter(({ value }) => value.startsWith(prefix)),
     async handler(line, ctx) {
-      const offers = [
-        ...pi.getAllTools().map(({ name, sourceInfo }) => ({ kind: "tool" as const, name, source: sourceInfo.path })),
-        ...pi
-          .getCommands()
-          .map(({ name, sourceInfo }) => ({ kind: "command" as const, name, source: sourceInfo.path })),
-      ];
+      const offers = [...pi.getAllTools().map(offer("tool")), ...pi.getCommands().map(offer("command"))];
       await carryOut(ctx, await sidecar.call(ctx, "command", { line, offers, packages: pi.getSettings().packages }));
     },
   });
 
   async function carryOut(ctx: ExtensionContext, { startCompaction, message, triggerTurn = false }: Effects) {
     if (triggerTurn && !ctx.isIdle()) return; // the user has taken up the run
-    if (startCompaction)
+    if (startCompaction) {
       await new Promise((done) => ctx.compact({ ...startCompaction, onComplete: done, onError: done }));
+    }
     if (message) pi.sendMessage(message, { triggerTurn });
   }
+}
+
+function offer(kind: Offer["kind"]) {
+  return (item: { name: string; sourceInfo: SourceInfo }): Offer => ({
+    kind,
+    name: item.name,
+    source: item.sourceInfo.path,
+  });
 }

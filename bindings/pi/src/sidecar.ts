@@ -29,6 +29,7 @@ export class Sidecar {
   readonly #closing = new AbortController();
   #connection?: Connection;
   #queue: Promise<unknown> = Promise.resolve();
+  #building = false;
   #opened = false;
   #sent = 0;
   #failure?: { reason: string; at: number };
@@ -39,7 +40,13 @@ export class Sidecar {
   }
 
   /** Makes a call and shows its widget and notices. A failure is shown too, and has no other effect. */
-  call<M extends keyof Calls>(ctx: ExtensionContext, method: M, params: Calls[M], signal?: AbortSignal) {
+  async call<M extends keyof Calls>(
+    ctx: ExtensionContext,
+    method: M,
+    params: Calls[M],
+    signal?: AbortSignal,
+  ): Promise<Effects> {
+    if (this.#building && ctx.hasUI && ROUTINE.has(method)) return {}; // the user need not wait for it
     const done = this.#queue.then(async (): Promise<Effects> => {
       if (this.#closing.signal.aborted) return {};
       if (this.#failure && ROUTINE.has(method) && Date.now() < this.#failure.at + REST_MS) return {};
@@ -57,7 +64,7 @@ export class Sidecar {
         return {};
       }
     });
-    this.#queue = done;
+    this.#queue = done.catch(() => {});
     return done;
   }
 
@@ -84,8 +91,13 @@ export class Sidecar {
     const restarting = this.#opened && !this.#failure;
     this.#opened = false;
     if (restarting) this.#warn(ctx, "recap stopped and is being started again; nothing is lost");
-    const building = () => notify(ctx, { level: "info", text: "Building recap with Go. This happens once." });
-    const binary = await findBinary(join(getAgentDir(), "recap", "bin"), building, this.#closing.signal);
+    const onBuild = () => {
+      this.#building = true;
+      notify(ctx, { level: "info", text: "Building recap with Go, which can take a few minutes the first time." });
+    };
+    const binary = await findBinary(join(getAgentDir(), "recap", "bin"), onBuild, this.#closing.signal).finally(() => {
+      this.#building = false;
+    });
     this.#closing.signal.throwIfAborted();
     const connection = new Connection(binary, {
       callback: (method, params, signal) => answer(this.#pi, ctx, method, params as Completion, signal),

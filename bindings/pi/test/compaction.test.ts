@@ -13,6 +13,7 @@ test("a manual compaction calls no model, and a tool call recovers what it left 
   const { summary, details } = await pi.send("compact", { customInstructions: "the rounding of cents" });
   assert.match(summary, RULE);
   assert.match(summary, /refund\.go/);
+  assert.ok(summary.includes(`Working in ${world.project}`));
   assert.match(summary, /the rounding of cents/);
   assert.equal(details.recap.reason, "manual");
   assert.deepEqual(provider.summaries, []);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { test } from "node:test";
 import { FACT, filler, until, World } from "./harness.ts";
 import { textOf } from "./provider.ts";
@@ -100,4 +101,18 @@ test("the log rotates and is private", async (t) => {
   await world.print("Hello.");
   assert.ok(existsSync(`${log}.1`) && statSync(log).size < 1000);
   assert.equal(statSync(log).mode & 0o777, 0o600);
+});
+
+test("a prompt does not wait for a build, and a failed build says why", async (t) => {
+  const world = await World.create(t);
+  const go = world.write(
+    "bin/go",
+    `#!/bin/sh\nuntil [ -e "$HOME/go" ]; do /bin/sleep 0.05; done; echo no network >&2; exit 1`,
+    0o755,
+  );
+  Object.assign(world.env, { RECAP_BIN: undefined, PATH: dirname(go) });
+  const pi = world.start();
+  await pi.say("Hello.");
+  world.write("go", "");
+  await until("the notice", () => pi.notices.some((notice) => /go build .* failed in .*: no network/.test(notice)));
 });

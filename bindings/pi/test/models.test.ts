@@ -14,7 +14,9 @@ test("a policy's chain runs on pi's models, past those that fail, and pi counts 
   const world = await World.create(t);
   world.write("agent/compaction-policy.json", { models: ["nowhere/none", "mock/cheap", "mock/spare"] });
   world.provider.summarize = ({ model }) =>
-    model === "cheap" ? { error: [429, "quota exceeded for: Add partial refunds"] } : { text: NOTES };
+    model === "cheap"
+      ? { error: [429, "quota exceeded for: Add partial refunds"] }
+      : { text: "goal #2: Orders need partial refunds." };
   const { pi, summary, path, asked } = await compactWith(world);
   assert.deepEqual(asked.slice(0, 2), ["cheap", "spare"]);
   assert.equal(path, "twophase");
@@ -23,8 +25,6 @@ test("a policy's chain runs on pi's models, past those that fail, and pi counts 
   assert.ok((await pi.entries()).some((entry) => entry.type === "usage" && entry.model === "spare"));
   assert.doesNotMatch(world.log, /refunds/);
 });
-
-const NOTES = "goal #2: Orders need partial refunds.";
 
 test("a project chooses the model only once it is trusted, and the flag beats it", async (t) => {
   const world = await World.create(t);
@@ -51,4 +51,21 @@ test("a slow model is no hung sidecar, and aborting it leaves the session as it 
   assert.deepEqual(await pi.compactions(), []);
   assert.deepEqual(pi.notices, []);
   assert.match(pi.widget, /0 checkpoints/);
+});
+
+test("a compaction of the agent's that the user aborts is not taken up at restart", async (t) => {
+  const world = await World.create(t, { recap: { models: ["session"] } });
+  world.provider.summarize = () => ({ hang: true });
+  const first = world.start();
+  await first.converse();
+  const run = first.say("Compact.", { calls: [["compact", { continueAfterCompaction: true }]] });
+  await until("the question to the model", () => world.provider.summaries.length > 0);
+  await first.send("abort");
+  await run;
+  const file = await first.file();
+  await first.quit();
+
+  const second = world.start("--session", file);
+  await second.command("/recap");
+  assert.deepEqual([...second.events("agent_start"), ...second.events("compaction_start")], []);
 });

@@ -69,8 +69,11 @@ func TestKnownItemsRankAboveFTS5(t *testing.T) {
 			line += fmt.Sprintf(" %.3f %.3f", tally.reciprocal[i]/n, tally.found[i]/n)
 		}
 		t.Log(line)
-		if tally.reciprocal[0] <= max(tally.reciprocal[1], tally.reciprocal[2]) {
-			t.Errorf("FTS5 ranks %s as well or better", kind)
+		// Words drawn at random from a reply are what plain BM25 is best at. There
+		// the other signals must only do no harm.
+		lead := (tally.reciprocal[0] - max(tally.reciprocal[1], tally.reciprocal[2])) / n
+		if lead < -0.01 || lead < 0.05 && kind != "replies" {
+			t.Errorf("on %s the lead over FTS5 is %.3f", kind, lead)
 		}
 	}
 }

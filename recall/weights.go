@@ -17,10 +17,9 @@ const (
 	// How much of a neighbour's word counts for a passage.
 	neighbourShare = 0.4
 	answerShare    = 0.75 // from the question right before it
-	speechShare    = 0.8  // from further on or back in the same speech
-	siblingShare   = 0.3  // from elsewhere in its own message
+	siblingShare   = 0.2  // from elsewhere in its own message
 	toolShare      = 0.2  // from a call or its output
-	echoShare      = 0.4  // of that, if the passage has the word itself
+	echoShare      = 0.3  // of that, if the passage has the word itself
 
 	stretchShare      = 0.35
 	stretchSaturation = 2
@@ -51,8 +50,8 @@ func (r *ranking) weigh() {
 		count, length = count+counts[k], length+lengths[k]
 	}
 	// The fewer a person's words are, the more they weigh: as much as the model's
-	// in a chat, and up to 1.4 times that among the tool calls of a coding session.
-	r.request = float32(math.Pow(float64(min(max(count/counts[asked]-1, 1), 30)), 0.1))
+	// in a chat, and up to 1.36 times that among the tool calls of a coding session.
+	r.request = float32(math.Pow(float64(min(max(count/counts[asked]-1, 1), 30)), 0.09))
 	for k, weight := range [kinds]float32{r.request, 1, callWeight, outputWeight} {
 		cost := float32(toolLengthCost)
 		if kind(k).speech() {
@@ -66,8 +65,6 @@ func (r *ranking) weigh() {
 // share returns how much of a term's strength passes from one passage to another.
 func (r *ranking) share(from, to *passageInfo, next bool) (share float32) {
 	switch {
-	case from.message == to.message && from.kind.speech() && to.kind.speech():
-		return speechShare
 	case from.message == to.message:
 		return siblingShare
 	case !from.kind.speech():

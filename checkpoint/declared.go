@@ -110,7 +110,7 @@ func (l *Ledger) standing(command string) Verdict {
 	}
 	scopes, passed := scopesOf(command, l.Dir), 0
 	for _, need := range scopes {
-		if fresh(Fail, func(ran shell.Scope) bool { return need.Includes(ran) }) {
+		if fresh(Fail, need.Includes) {
 			return Fail
 		}
 		if fresh(Pass, func(ran shell.Scope) bool { return ran.Includes(need) }) {

@@ -69,6 +69,9 @@ func TestACheckPassesOnlyOnEvidence(t *testing.T) {
 		{"go test ./... && git push", goPass + "\nerror: failed to push some refs", 1, "PASS go test ./..."},
 		{"go test ./... && grep -c TODO a.go", "0", 1, "UNKNOWN go test ./..."},
 		{"./generate && pytest", "KeyError: 'id'", 1, "UNKNOWN pytest"},
+		{"gofmt -w . && go build", "a.go:3:1: undefined: x", 1, "FAIL go build"},
+		{"set -e; { false; echo; } && go test", goFail, 1, "FAIL go test"},
+		{"go test && go vet ./a >/dev/null && go vet ./b", goPass + "\na.go:1:2: wrong", 1, "PASS go test; FAIL go vet ./a && go vet ./b"},
 		{"go vet && ! grep -q TODO a.go", "", 1, "UNKNOWN go vet"},
 		{"make test", "Tests: 1 failed, 8 passed, 9 total", 0, "FAIL make test"},
 	} {

@@ -127,7 +127,7 @@ func (f *File) note(op change.Op) {
 
 // take removes a file's entry and returns it, or else a new one.
 func (l *Ledger) take(file string) (f File, known bool) {
-	for i := len(l.Files) - 1; i >= 0; i-- {
+	for i := range l.Files {
 		if l.Files[i].Path == file {
 			f = l.Files[i]
 			l.Files = orNil(slices.Delete(l.Files, i, i+1))

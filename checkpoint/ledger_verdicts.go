@@ -34,7 +34,7 @@ func (t *trial) hearChecks() {
 	case failed != "" && len(tests) > 0:
 		t.convict(tests, failed, found[report.TestsFailed] != "" && (passed == "" || report.EndsWith(t.Output, found[report.TestsFailed], 2)))
 	case failed != "" || found[report.Broken] != "" || found[report.Diagnosed] != "" && passed == "":
-		if line := cmp.Or(found[report.Diagnosed], found[report.Broken]); !t.crowded() || report.Author(line) != "" {
+		if line := cmp.Or(found[report.Diagnosed], found[report.Broken]); !t.crowded() || found.Compiled() {
 			t.convict(t.among(nil, heard), line, false)
 		}
 	case found[report.Raised] != "" && found.Pass() == "":
@@ -43,7 +43,7 @@ func (t *trial) hearChecks() {
 		}
 	case t.State != report.Running && t.State != report.Stopped && !t.quoted:
 		if found[report.Diagnosed] != "" {
-			t.convict(t.among(statics, func(s *shell.Step, _ *fate) bool { return s.Scope.Aim == shell.Static }), found[report.Diagnosed], false)
+			t.convict(t.among(nil, func(s *shell.Step, f *fate) bool { return heard(s, f) && s.Scope.Aim == shell.Static }), found[report.Diagnosed], false)
 		}
 		t.acquit(checks)
 	}
@@ -177,6 +177,8 @@ func (t *trial) receipt(i int) (c Check, conclusive bool) {
 	case f.ok == yes:
 		c.Verdict, c.Evidence = t.passed(s, f)
 		return c, true
+	case f.ran != yes && !t.calm():
+		c.Evidence = keepLine("may not have run; the command printed: "+t.lastWords(), evidenceRunes*3/4)
 	case f.ran != yes:
 		c.Evidence = "may not have run"
 	case s.Sight == shell.Hidden:

@@ -94,6 +94,12 @@ func explains(finding Signal, line string, s Signal) bool {
 // Pass returns the line that best shows success, if any does.
 func (f *Findings) Pass() string { return cmp.Or(f[TestsPassed], f[PartPassed], f[Clean]) }
 
+// Compiled reports whether the trouble is in a form that only compilers and
+// linters print, such as an error at a place in a file.
+func (f *Findings) Compiled() bool {
+	return Location(firstWord(f[Diagnosed])) > 0 || hasPrefix(f[Diagnosed], "error[", "Diff in ") || strings.HasPrefix(f[Broken], "error: could not compile")
+}
+
 // Trouble returns the lines that best show what went wrong, if any do.
 func (f *Findings) Trouble() (cause, tally string) {
 	tally = cmp.Or(f[TestsFailed], f[Broken])

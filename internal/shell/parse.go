@@ -52,6 +52,7 @@ type env struct {
 type flow struct {
 	guard        int
 	maybe, final bool
+	tested       bool // its status is asked for, so set -e lets it fail
 	sight        Sight
 	muted        bool
 	piped        bool   // its input is another step's output
@@ -61,6 +62,12 @@ type flow struct {
 // aside returns the flow of a statement that may not run and decides nothing.
 func (f flow) aside() flow {
 	f.maybe, f.final = true, false
+	return f
+}
+
+// asked returns the flow of a statement whose status is a condition.
+func (f flow) asked() flow {
+	f.tested = true
 	return f
 }
 
@@ -115,13 +122,13 @@ func (w *walker) list(stmts []*syntax.Stmt, f flow) (last int) {
 	start := len(w.steps)
 	for i, s := range stmts {
 		w.noteStatus(s, start, last)
-		g, b := f, binary(s)
-		stops := w.env.errexit && (b == nil || b.Op != syntax.AndStmt) || b != nil && b.Op == syntax.OrStmt && w.bails(b.Y)
+		g, b, errexit := f, binary(s), w.env.errexit && !f.tested
+		stops := errexit && (b == nil || b.Op != syntax.AndStmt) || b != nil && b.Op == syntax.OrStmt && w.bails(b.Y)
 		g.final = f.final && (stops || i == len(stmts)-1)
 		start = len(w.steps)
 		if last = w.stmt(s, g); stops && last > 0 {
 			f.guard = last
-		} else if i < len(stmts)-1 && (w.env.errexit || slices.ContainsFunc(w.steps[start:], func(s Step) bool { return s.Name == "exit" })) {
+		} else if i < len(stmts)-1 && (errexit || slices.ContainsFunc(w.steps[start:], func(s Step) bool { return s.Name == "exit" })) {
 			f.guard = w.derived(f) // the script may have ended there with a failure
 		}
 	}
@@ -142,6 +149,7 @@ func (w *walker) stmt(s *syntax.Stmt, f flow) (last int) {
 	defer func() { w.depth-- }()
 
 	inner := f
+	inner.tested = f.tested || s.Negated
 	if inner.final = f.final && !s.Negated && !s.Background; s.Background {
 		inner.sight = Hidden
 	}
@@ -191,11 +199,11 @@ func (w *walker) command(cmd syntax.Command, f flow) int {
 	case *syntax.IfClause:
 		cond := f
 		for cond.final = false; c != nil; c, cond = c.Else, f.aside() {
-			w.list(c.Cond, cond)
+			w.list(c.Cond, cond.asked())
 			w.list(c.Then, f.aside())
 		}
 	case *syntax.WhileClause:
-		w.list(c.Cond, f.aside())
+		w.list(c.Cond, f.aside().asked())
 		w.list(c.Do, f.aside())
 	case *syntax.CaseClause:
 		for _, item := range c.Items {
@@ -212,7 +220,7 @@ func (w *walker) command(cmd syntax.Command, f flow) int {
 func (w *walker) binary(c *syntax.BinaryCmd, f flow) int {
 	switch c.Op {
 	case syntax.AndStmt:
-		if left := w.stmt(c.X, f); left > 0 {
+		if left := w.stmt(c.X, f.asked()); left > 0 {
 			f.guard = left
 			if text := w.echoed(c.Y); f.sight == Whole && text != "" && !strings.ContainsAny(text, "$`\\") && w.saysOnce(text) {
 				w.steps[left-1].Cheer = text
@@ -220,7 +228,7 @@ func (w *walker) binary(c *syntax.BinaryCmd, f flow) int {
 		}
 		return w.stmt(c.Y, f)
 	case syntax.OrStmt:
-		g, bails := f, w.bails(c.Y)
+		g, bails := f.asked(), w.bails(c.Y)
 		g.final = f.final && bails
 		left := w.stmt(c.X, g)
 		if w.stmt(c.Y, f.aside()); bails {

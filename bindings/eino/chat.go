@@ -43,7 +43,7 @@ func (chat) Split(m *schema.Message) (transcript.Message, []chatBlock) {
 	if m.Content != "" {
 		blocks = append(blocks, m.Content)
 	}
-	blocks = appendEach(blocks, m.MultiContent) //nolint:staticcheck // deprecated, but models still send it
+	blocks = appendEach(blocks, m.MultiContent)
 	blocks = appendEach(blocks, m.UserInputMultiContent)
 	blocks = appendEach(blocks, m.AssistantGenMultiContent)
 	return head, appendEach(blocks, m.ToolCalls)
@@ -101,19 +101,21 @@ func readChat(block chatBlock) transcript.Part {
 			return text(b.Text)
 		}
 	case schema.MessageInputPart:
-		if b.Image != nil {
+		switch {
+		case b.Image != nil:
 			return commonMedia(b.Image.MessagePartCommon)
-		} else if b.File != nil {
+		case b.File != nil:
 			return commonMedia(b.File.MessagePartCommon)
-		} else if b.Type == schema.ChatMessagePartTypeText {
+		case b.Type == schema.ChatMessagePartTypeText:
 			return text(b.Text)
 		}
 	case schema.MessageOutputPart:
-		if b.Image != nil {
+		switch {
+		case b.Image != nil:
 			return commonMedia(b.Image.MessagePartCommon)
-		} else if b.Reasoning != nil {
+		case b.Reasoning != nil:
 			return readChat(reasoning{b.Reasoning.Text, b.Reasoning.Signature})
-		} else if b.Type == schema.ChatMessagePartTypeText {
+		case b.Type == schema.ChatMessagePartTypeText:
 			return text(b.Text)
 		}
 	}
@@ -179,7 +181,7 @@ func (chat) Join(role transcript.Role, blocks []chatBlock, was *schema.Message) 
 		case schema.ToolCall:
 			m.ToolCalls = append(m.ToolCalls, b)
 		case schema.ChatMessagePart: //nolint:staticcheck // hosts still fill it
-			m.MultiContent = append(m.MultiContent, b) //nolint:staticcheck // as above
+			m.MultiContent = append(m.MultiContent, b)
 		case schema.MessageInputPart:
 			m.UserInputMultiContent = append(m.UserInputMultiContent, b)
 		case schema.MessageOutputPart:

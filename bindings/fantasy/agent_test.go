@@ -235,7 +235,7 @@ func TestErrors(t *testing.T) {
 			}})
 			_, err := wrapped.Generate(t.Context(), fantasy.Call{Prompt: fantasy.Prompt{fantasy.NewUserMessage("Hello")}})
 			_, tooLarge := errors.AsType[*recap.TooLargeError](err)
-			if !errors.Is(err, refusal) || tooLarge != (refusal.StatusCode == 413) || calls != 1 {
+			if !errors.Is(err, refusal) || tooLarge != (name == "endless overflow") || calls != 1 {
 				t.Errorf("after %d calls: %v", calls, err)
 			}
 		})

@@ -68,7 +68,7 @@ func say(content string) http.HandlerFunc { return finish(content, "stop") }
 func status(code int, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(code)
-		io.WriteString(w, body)
+		fmt.Fprint(w, body)
 	}
 }
 
@@ -174,7 +174,7 @@ func TestCancellationEndsTheChain(t *testing.T) {
 				"intent":  {interrupt},
 				"verdict": {say(goodNotes), interrupt},
 				"retry delay": {func(w http.ResponseWriter, _ *http.Request) {
-					w.WriteHeader(503)
+					w.WriteHeader(http.StatusServiceUnavailable)
 					time.AfterFunc(50*time.Millisecond, cancel)
 				}},
 			}[when]

@@ -93,7 +93,8 @@ func (n name) holds(v string) bool {
 	spaced := strings.Contains(v, " ")
 	switch n.rank {
 	case password:
-		return len(v) >= 3 && !(spaced && (mentionsSecret(v) || isUpper(v[0]) && !has(v, isDigit)))
+		sentence := spaced && (mentionsSecret(v) || isUpper(v[0]) && !has(v, isDigit))
+		return len(v) >= 3 && !sentence
 	case likely:
 		return len(v) >= 6 && !spaced && (len(v) >= 12 || !only(v, isDigit))
 	}
@@ -104,7 +105,8 @@ func (n name) holds(v string) bool {
 func (n name) random(v string) bool {
 	switch {
 	case n.rank == password:
-		return len(v) >= 4 && has(v, isDigit) && !(only(v, isWord) && mentionsSecret(v) && !isDigit(v[len(v)-1])) ||
+		identifier := only(v, isWord) && mentionsSecret(v) && !isDigit(v[len(v)-1])
+		return len(v) >= 4 && has(v, isDigit) && !identifier ||
 			len(v) >= 8 && (strings.ContainsAny(v, "@#$%^&") || jumbled(v))
 	case n.rank == likely && len(v) >= 8 && mixed(v):
 		return !only(v, isWord) || !mentionsSecret(v) || digits(v) > 2

@@ -85,7 +85,7 @@ func (s *session) status(ctx context.Context, _ invocation) (string, error) {
 		fmt.Sprintf("pressure\t%s, %.0f%% of the threshold of %s", d.Band(), 100*d.Pressure, tokens(d.Threshold)),
 		fmt.Sprintf("trigger\t%s (%s)", s.trigger(status), d.Reason),
 		fmt.Sprintf("branch\t%s, %s", plural(status.Messages, "message"), plural(status.Turns, "turn")),
-		fmt.Sprintf("checkpoints\t%d, which save %s tokens a request", status.Compactions, tokens(status.TokensSaved)),
+		fmt.Sprintf("checkpoints\t%d, which save %s tokens a request", s.mirror.leaf.checkpoints(), tokens(status.TokensSaved)),
 		"store\t"+s.dir,
 	), err
 }

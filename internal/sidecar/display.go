@@ -23,7 +23,7 @@ func (s *session) widget(ctx context.Context) ([]string, error) {
 		status.Decision.Band().String(),
 		s.trigger(status),
 		tokens(status.Tokens) + "/" + tokens(status.Window),
-		plural(status.Compactions, "checkpoint"),
+		plural(s.mirror.leaf.checkpoints(), "checkpoint"),
 		tokens(status.TokensSaved) + " saved",
 		fmt.Sprint("turn ", status.Turns),
 	}

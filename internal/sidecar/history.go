@@ -23,8 +23,9 @@ func (s *session) checkpoints(ctx context.Context) ([]store.Compaction, error) {
 	stored, err := s.engine.Compactions(ctx, s.Key())
 	var found []store.Compaction
 	for n := s.mirror.leaf; n.summary != nil; n = n.summary.entry.parent {
-		c := store.Compaction{Summary: n.summary.text, Through: n.summary.through(), Reason: "not by recap"}
-		if i := slices.IndexFunc(stored, func(o store.Compaction) bool { return o.Through == c.Through && o.Summary == c.Summary }); i >= 0 {
+		c := store.Compaction{Summary: n.summary.text, Through: n.summary.through()}
+		made := func(o store.Compaction) bool { return o.Path != "" && o.Through == c.Through && o.Summary == c.Summary }
+		if i := slices.IndexFunc(stored, made); i >= 0 {
 			c = stored[i]
 		}
 		found = append(found, c)
@@ -60,11 +61,11 @@ func (s *session) history(ctx context.Context, _ invocation) (string, error) {
 	}
 	rows := []string{"\tmessages\treason\tcompactor\ttokens\ttime"}
 	for i, c := range all {
-		row := fmt.Sprintf("%d\t%v-%v\t%s\t", i+1, c.From, c.Through, c.Reason)
-		if c.TokensBefore > 0 {
-			row += fmt.Sprintf("%s\t%s → %s\t%s", c.Path, tokens(c.TokensBefore), tokens(c.TokensAfter), c.Time.Local().Format(time.DateTime))
+		row := fmt.Sprintf("%d\t%v-%v\t", i+1, c.From, c.Through)
+		if c.Path == "" {
+			row += "adopted\t\t\t"
 		} else {
-			row += "\t\t"
+			row += fmt.Sprintf("%s\t%s\t%s → %s\t%s", c.Reason, c.Path, tokens(c.TokensBefore), tokens(c.TokensAfter), c.Time.Local().Format(time.DateTime))
 		}
 		rows = append(rows, row)
 	}

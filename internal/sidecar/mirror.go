@@ -46,6 +46,14 @@ type summary struct {
 // through returns the last message that the summary stands for.
 func (s *summary) through() transcript.ID { return s.firstKept.parent.at }
 
+// checkpoints counts the compactions on the path to n.
+func (n *node) checkpoints() (count int) {
+	for ; n.summary != nil; n = n.summary.entry.parent {
+		count++
+	}
+	return count
+}
+
 type entry struct {
 	*node
 	message transcript.Message // has no role if the entry is no message

@@ -168,6 +168,17 @@ func TestWidget(t *testing.T) {
 	}
 }
 
+func TestOthersCompactionsAreCheckpointsToo(t *testing.T) {
+	h := newHost(t, t.TempDir(), "s").open()
+	h.work()
+	for range 2 {
+		h.add(object{"type": "compaction", "summary": "By pi.", "firstKeptEntryId": h.work()})
+	}
+	out := h.call("command", object{"line": "history"})
+	mustHold(t, out.said(), "1  #1-#4     adopted", "2  #5-#9     adopted")
+	mustHold(t, out.Widget, "2 checkpoints")
+}
+
 func TestCommands(t *testing.T) {
 	h := newHost(t, t.TempDir(), "s")
 	h.settings = object{"chatKey": "open sesame", "tier": "low"}

@@ -10,6 +10,7 @@ package checkpoint
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/recap/recap/internal/redact"
 	"github.com/recap/recap/internal/text"
@@ -71,29 +72,30 @@ func (s Span) Add(id transcript.ID) Span {
 	return Span{s.Count + 1, s.First, id}
 }
 
-// concurrentFrom is the number of messages worth a second goroutine.
+// concurrentFrom is the number of messages from which goroutines pay.
 const concurrentFrom = 64
 
 // Fold advances the state by the given messages, which must carry their ids.
 func (s *State) Fold(tools Tools, ms ...transcript.Message) {
-	// The ledger is half of the work, and all that the rest needs of it is the
-	// file that each message shows.
+	var wg sync.WaitGroup
+	start := wg.Go
+	if len(ms) < concurrentFrom {
+		start = func(part func()) { part() }
+	}
+	// The three parts write to fields of their own. All that passes between them
+	// is the file that each message shows.
 	shown := make(chan string, len(ms))
-	foldLedger := func() {
+	start(func() {
 		for i := range ms {
 			s.Ledger.Fold(tools, ms[i])
 			shown <- fileShown(&ms[i], &s.Ledger)
 		}
-	}
-	if len(ms) >= concurrentFrom {
-		go foldLedger()
-	} else {
-		foldLedger()
-	}
-	s.foldConversation(tools, ms)
+	})
+	start(func() { s.foldConversation(tools, ms) })
 	for i := range ms {
 		s.Names.fold(&ms[i], <-shown, len(ms)-1-i)
 	}
+	wg.Wait()
 }
 
 func (s *State) foldConversation(tools Tools, ms []transcript.Message) {

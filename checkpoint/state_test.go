@@ -178,6 +178,17 @@ func TestStateHoldsNoSecret(t *testing.T) {
 	}
 }
 
+func FuzzStateFold(f *testing.F) {
+	f.Add("Never edit a.go. Drop that idea", "Shall I?\n- [ ] a\n- [x] b", "todo_update", `{"todos":[{"content":"a"}],"id":1}`, "func fooBar() {\n")
+	f.Fuzz(func(t *testing.T, asked, said, tool, args, result string) {
+		round := append([]transcript.Message{transcript.User(asked), transcript.Assistant(said)}, toolUse(tool, args, result)...)
+		ms := transcripttest.Number(slices.Repeat(round, 2))
+		if whole, pieces := stateOf(ms...), foldInPieces(t, ms, []int{1, 2, 3, 5}); stateJSON(t, whole) != stateJSON(t, pieces) {
+			t.Errorf("at once:\n%s\nin pieces:\n%s", stateJSON(t, whole), stateJSON(t, pieces))
+		}
+	})
+}
+
 func BenchmarkStateFold(b *testing.B) {
 	for _, rounds := range []int{250, 2500} {
 		ms := longSession(rounds)

@@ -63,7 +63,7 @@ func Summarize(ctx context.Context, c Compactor, req Request) (Summary, error) {
 	if _, supplied := c.(verbatim); supplied {
 		return Summary{whole.Clip(f.around(story.Text, "")), story}, nil
 	}
-	story.Text = req.Budget.Clip(disarm(clean(story.Text), req.State))
+	story.Text = req.Budget.Clip(disarm(req.Budget.Clip(clean(story.Text)), req.State))
 	before, closing := story.Text, ""
 	if i := strings.LastIndex("\n"+story.Text, "\n"+Closing+"\n"); i >= 0 {
 		before, closing = story.Text[:i], story.Text[i:]

@@ -40,7 +40,7 @@ func requestsSection(p *layout.Page, s *checkpoint.State, f focus) *layout.Secti
 	}
 	live, drawn := liveFrom(all), map[entry]string{}
 	return p.Add("## Requests, oldest first", l.finish(), func(level int) string {
-		var b strings.Builder
+		lines := make([]string, 0, 2*len(all))
 		var gap checkpoint.Span
 		detail := l.at(level)
 		for i := range all {
@@ -52,15 +52,15 @@ func requestsSection(p *layout.Page, s *checkpoint.State, f focus) *layout.Secti
 				gap = gap.Add(all[i].ID)
 				continue
 			}
-			writeGap(&b, gap)
+			lines = append(lines, gapLine(gap))
 			gap = checkpoint.Span{}
 			e := entry{i, detail[i], i+1 < len(all) && detail[i+1] > 0 && all[i+1].Proposal.ID == all[i].Answer.ID}
 			if drawn[e] == "" {
 				drawn[e] = e.draw(all, i >= live)
 			}
-			b.WriteString(drawn[e])
+			lines = append(lines, drawn[e])
 		}
-		return b.String()
+		return strings.Join(lines, "")
 	})
 }
 
@@ -99,13 +99,14 @@ func requestBases(all []checkpoint.Request, f focus) []int {
 	return bases
 }
 
-func writeGap(b *strings.Builder, gap checkpoint.Span) {
-	switch {
-	case gap.Count == 1:
-		fmt.Fprintf(b, "- (1 more request, %v)\n", gap.First)
-	case gap.Count > 1:
-		fmt.Fprintf(b, "- (%d more requests, %v-%v)\n", gap.Count, gap.First, gap.Last)
+func gapLine(gap checkpoint.Span) string {
+	switch gap.Count {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf("- (1 more request, %v)\n", gap.First)
 	}
+	return fmt.Sprintf("- (%d more requests, %v-%v)\n", gap.Count, gap.First, gap.Last)
 }
 
 // An entry is one way to show a request.

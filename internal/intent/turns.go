@@ -141,10 +141,11 @@ const minConclusion = 40
 // Conclusion returns the first sentence in which an agent's reply settles a
 // choice or names the cause of a fault.
 func Conclusion(reply string) (sentence string, ok bool) {
+	const dense = "根本原因|我决定|原因は|ことにしました|を採用し|원인은|기로 했|기로 결정"
+	const stems = "cause|bug is|real |cided|cision:|I chose|go with|went with|" + dense // a quicker first test
 	const cues = "oot cause is|oot cause was|oot cause:|oot cause**|he cause is|he bug is|he real problem is|he real issue is|" +
-		"I decided|I've decided|I’ve decided|I chose|I'll go with|I’ll go with|I went with|ecision:|e decided|" +
-		"根本原因|我决定|原因は|ことにしました|を採用し|원인은|기로 했|기로 결정"
-	if len(reply) < minConclusion || !wording(reply).holds(cues) {
+		"I decided|I've decided|I’ve decided|I chose|I'll go with|I’ll go with|I went with|ecision:|e decided|" + dense
+	if len(reply) < minConclusion || !wording(reply).holds(stems) {
 		return "", false
 	}
 	for sentence := range Sentences(reply) {

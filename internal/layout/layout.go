@@ -47,11 +47,12 @@ type Page struct {
 type Section struct {
 	page    *Page
 	heading string
+	margin  Size // what the heading and the blank line take
 	levels  int
 	draw    func(level int) string
 
 	level int
-	text  string
+	body  string
 	size  Size
 }
 
@@ -61,7 +62,8 @@ func (p *Page) Add(heading string, levels int, draw func(level int) string) *Sec
 	if heading != "" {
 		heading += "\n"
 	}
-	s := &Section{page: p, heading: heading, levels: levels, draw: draw}
+	// Estimates of the parts of a text can fall short of the whole by a token each.
+	s := &Section{page: p, heading: heading, margin: SizeOf(heading + "\n\n").Plus(Size{Tokens: 2}), levels: levels, draw: draw}
 	p.sections = append(p.sections, s)
 	return s
 }
@@ -88,30 +90,38 @@ func (p *Page) Used() (used Size) {
 // the section taking no more than percent of the page.
 func (s *Section) Grow(level, percent int) {
 	room := s.page.Room.Minus(s.page.Used()).Plus(s.size).Min(s.page.Room.Share(percent))
-	high := min(level, s.levels)
-	for try := high; s.level < high; try = (s.level + high + 1) / 2 {
-		text := ""
-		if body := strings.TrimRight(s.draw(try), "\n"); body != "" {
-			text = s.heading + body + "\n\n"
+	// The level doubles until it is too high, so that no draft is far over the room.
+	for high := min(level, s.levels); s.level < high; {
+		try := min(2*s.level+8, high)
+		if high < min(level, s.levels) {
+			try = (s.level + high + 1) / 2
 		}
-		if len(text) > room.Runes*utf8.UTFMax {
-			high = try - 1
-		} else if size := SizeOf(text); size.Min(room) != size {
-			high = try - 1
+		var size Size
+		body := strings.TrimRight(s.draw(try), "\n")
+		if body != "" {
+			size = SizeOf(body).Plus(s.margin)
+		}
+		if size.Min(room) == size {
+			s.level, s.body, s.size = try, body, size
 		} else {
-			s.level, s.text, s.size = try, text, size
+			high = try - 1
 		}
 	}
 }
 
 // String returns the section's text, which ends in a blank line unless it is empty.
-func (s *Section) String() string { return s.text }
+func (s *Section) String() string {
+	if s.body == "" {
+		return ""
+	}
+	return s.heading + s.body + "\n\n"
+}
 
 // String returns the text of all sections.
 func (p *Page) String() string {
 	var b strings.Builder
 	for _, s := range p.sections {
-		b.WriteString(s.text)
+		b.WriteString(s.String())
 	}
 	return b.String()
 }

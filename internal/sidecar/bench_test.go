@@ -27,11 +27,10 @@ func eachSize(b *testing.B, run func(*testing.B, *host)) {
 	}
 }
 
-// compacted returns the host in its usual state, with a summary and a short tail.
-func compacted(h *host) *host {
+// compacted puts the host in its usual state, with a summary and a short tail.
+func compacted(h *host) {
 	h.compact(h.work())
 	h.window = 200_000
-	return h
 }
 
 func BenchmarkAdopt(b *testing.B) {

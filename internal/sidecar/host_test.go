@@ -126,11 +126,11 @@ func (h *host) say(role, text string) string {
 	return h.add(object{"type": "message", "message": object{"role": role, "content": []object{{"type": "text", "text": text}}}})
 }
 
-// use adds a call and its result, and returns the result's id.
-func (h *host) use(tool string, args object, result string) string {
+// use adds a call and its result.
+func (h *host) use(tool string, args object, result string) {
 	id := fmt.Sprint("call", len(h.entries))
 	h.add(object{"type": "message", "message": object{"role": "assistant", "content": []object{{"type": "toolCall", "id": id, "name": tool, "arguments": args}}}})
-	return h.add(object{"type": "message", "message": object{"role": "toolResult", "toolCallId": id, "toolName": tool, "isError": false, "content": result}})
+	h.add(object{"type": "message", "message": object{"role": "toolResult", "toolCallId": id, "toolName": tool, "isError": false, "content": result}})
 }
 
 // work adds an exchange of four messages and about 4 KB, and returns its first entry.
@@ -173,9 +173,9 @@ func (h *host) command(line string) string {
 	return h.call("command", object{"line": line}).said()
 }
 
-func (h *host) compact(firstKept string) effects {
+func (h *host) compact(firstKept string) {
 	h.t.Helper()
-	return h.call("compact", object{"reason": "manual", "firstKept": cmp.Or(firstKept, h.leaf)})
+	h.call("compact", object{"reason": "manual", "firstKept": cmp.Or(firstKept, h.leaf)})
 }
 
 // contents returns pi's session file.

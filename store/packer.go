@@ -20,7 +20,8 @@ func newEncoder() (*zstd.Encoder, error) {
 		zstd.WithEncoderLevel(zstd.SpeedFastest),
 		zstd.WithAllLitEntropyCompression(true), // base64 has no matches, yet shrinks by a quarter
 		zstd.WithEncoderConcurrency(min(runtime.GOMAXPROCS(0), maxWorkers)),
-		zstd.WithWindowSize(1<<20),
+		zstd.WithWindowSize(512<<10),
+		zstd.WithLowerEncoderMem(true),
 		zstd.WithZeroFrames(true))
 }
 

@@ -123,7 +123,7 @@ func BenchmarkSearch(b *testing.B) {
 	}
 	each := func(b *testing.B, search func(string) int) {
 		b.ReportAllocs()
-		for _, query := range queries[:5] {
+		for _, query := range queries[:min(len(queries), 5)] {
 			search(query)
 		}
 		for i := 0; b.Loop(); i++ {

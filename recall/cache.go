@@ -19,10 +19,11 @@ type cache struct {
 	tables  map[int]table // by session number
 	reaches map[int]reach
 	size    int
+
+	rows postings.Cache
 }
 
-// table returns the table of exactly the messages in the index, whose
-// filters it loads.
+// table returns the table of exactly the messages in the index.
 func (c *cache) table(tx store.Tx, num int, index *postings.Index) (table, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -33,10 +34,6 @@ func (c *cache) table(tx store.Tx, num int, index *postings.Index) (table, error
 		t = table{}
 	}
 	had := len(t.passages)
-	if err := index.LoadFilters(tx, t.filters); err != nil {
-		return t, err
-	}
-	t.filters = *index
 	if err := index.Notes(tx, len(t.messages), t.extend); err != nil {
 		return t, err
 	}
@@ -77,10 +74,12 @@ func (c *cache) forget(num int) {
 	c.size -= len(c.tables[num].passages) + len(c.reaches[num].branch.IDs)
 	delete(c.tables, num)
 	delete(c.reaches, num)
+	c.rows.Clear()
 }
 
 func (c *cache) reset() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.tables, c.reaches, c.size = nil, nil, 0
+	c.rows.Clear()
 }

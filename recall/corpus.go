@@ -104,6 +104,9 @@ func (h *History) use(c *corpus, scope Scope, fn func(*corpus) error) (err error
 		if s.table, err = h.cache.table(c.tx, s.Num, &s.index); err != nil {
 			return err
 		}
+		if err := s.index.Use(c.tx, &h.cache.rows); err != nil {
+			return err
+		}
 		// An edit among messages that are not indexed yet holds too.
 		if scope.branchOnly() || s.edited || s.index.Through() < int(s.Last) {
 			if s.reach, err = h.reach(c.tx, s.Session, scope); err != nil {

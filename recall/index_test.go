@@ -187,7 +187,7 @@ func TestDamageIsReportedAndRebuildingMendsIt(t *testing.T) {
 	}))
 	for key, value := range rows {
 		for i := range value {
-			for _, bit := range []byte{0x02, 0x80} {
+			for _, bit := range []byte{0x01, 0x02, 0x80} {
 				damaged := []byte(string(value))
 				damaged[i] ^= bit
 				f.update(func(tx store.Tx, _ *store.Session) error { return tx.Put(postings.Bucket, []byte(key), damaged) })

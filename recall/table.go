@@ -21,8 +21,6 @@ type table struct {
 	lengths   [kinds]int
 	edited    bool  // some message is an edit
 	latest    int64 // the time of the last message that has passages
-
-	filters postings.Index // as last seen
 }
 
 type messageInfo struct {

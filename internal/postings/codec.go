@@ -85,7 +85,10 @@ func decode(into []Posting, list []byte, base uint32, docs int) ([]Posting, erro
 			v, i = v&0x7F|rest<<7, i+n
 		}
 		count := byte(1)
-		if v&1 == 1 && i < len(list) {
+		if v&1 == 1 {
+			if i == len(list) {
+				return nil, ErrCorrupt
+			}
 			count, i = list[i], i+1
 		}
 		doc += v >> 1

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 
 	"github.com/recap/recap/internal/terms"
-	"github.com/recap/recap/store"
 )
 
 // A filter is a Bloom filter of a segment's terms, at a byte for each. Most
@@ -33,19 +32,3 @@ func (f filter) word(term terms.Hash) []byte { return f[blockOf(term, len(f)/fil
 func bitsOf(term terms.Hash) uint64 {
 	return 1<<(term&63) | 1<<(term>>6&63) | 1<<(term>>12&63) | 1<<(term>>18&63)
 }
-
-// LoadFilters makes lookups faster. It takes the filters that an earlier state
-// of the same index has, and reads the others.
-func (x *Index) LoadFilters(tx store.Tx, earlier Index) (err error) {
-	for i := range x.segments {
-		s := &x.segments[i]
-		if i < len(earlier.segments) && earlier.segments[i].first == s.first && earlier.segments[i].last == s.last {
-			s.filter = earlier.segments[i].filter
-		} else if s.filter, err = tx.Get(Bucket, x.filterKey(*s)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (x *Index) filterKey(s segment) []byte { return append(x.segmentKey(nil, s), 0) }

@@ -37,6 +37,7 @@ type Posting struct {
 type Index struct {
 	owner    int
 	segments []segment
+	cache    *Cache // may be nil
 }
 
 type segment struct {
@@ -115,9 +116,10 @@ func (x *Index) Notes(tx store.Tx, after int, fn func(first int, notes []byte) e
 // Lookup appends a term's postings in ascending order, with documents counted
 // from base.
 func (x *Index) Lookup(tx store.Tx, term terms.Hash, base uint32, into []Posting) ([]Posting, error) {
-	for _, s := range x.segments {
+	for i := range x.segments {
+		s := &x.segments[i]
 		if s.filter.mayHave(term) {
-			block, err := tx.Get(Bucket, x.blockKey(make([]byte, 0, 16), s, blockOf(term, s.blocks)))
+			block, err := x.row(tx, s, blockOf(term, s.blocks))
 			if err != nil {
 				return nil, err
 			}
@@ -191,5 +193,8 @@ func (x *Index) segmentKey(key []byte, s segment) []byte {
 }
 
 func (x *Index) blockKey(key []byte, s segment, block int) []byte {
+	if block == filterBlock {
+		return append(x.segmentKey(key, s), 0)
+	}
 	return binary.BigEndian.AppendUint16(x.segmentKey(key, s), uint16(block))
 }

@@ -35,7 +35,7 @@ func TestLookupAgreesWithCounting(t *testing.T) {
 			for _, batch := range rapid.SliceOfN(rapid.SliceOfN(docs, 1, 12), 1, 8).Draw(rt, "batches") {
 				batch = append(batch, make([]string, rapid.SampledFrom([]int{0, 70, 9000}).Draw(rt, "blanks"))...)
 				next, err := postings.Open(tx, 300)
-				if err = errors.Join(err, next.Append(tx, batchOf(batch...)), next.LoadFilters(tx, index)); err != nil {
+				if err = errors.Join(err, next.Append(tx, batchOf(batch...)), next.Use(tx, new(postings.Cache))); err != nil {
 					return err
 				}
 				index, all = next, append(all, batch...)

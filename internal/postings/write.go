@@ -2,6 +2,7 @@ package postings
 
 import (
 	"bytes"
+	"encoding/binary"
 	"hash/crc32"
 	"slices"
 
@@ -47,7 +48,7 @@ func (x *Index) write(tx store.Tx, s segment, b Batch) error {
 	if err := tx.Put(Bucket, x.segmentKey(nil, s), b.notes); err != nil {
 		return err
 	}
-	if err := tx.Put(Bucket, x.filterKey(s), newFilter(b.entries)); err != nil {
+	if err := tx.Put(Bucket, x.blockKey(nil, s, filterBlock), newFilter(b.entries)); err != nil {
 		return err
 	}
 	var key, block []byte
@@ -70,15 +71,21 @@ func (x *Index) read(tx store.Tx, s segment) (Batch, error) {
 	b := Batch{items: s.last - s.first + 1, docs: s.docs}
 	prefix := x.segmentKey(nil, s)
 	var blocks []byte
+	misplaced := false
 	err := tx.Scan(Bucket, prefix, after(prefix), func(key, value []byte) bool {
 		switch len(key) - len(prefix) {
 		case 0:
 			b.notes = bytes.Clone(value)
 		case 2:
+			e, _, err := nextEntry(value)
+			misplaced = err != nil || blockOf(e.term, s.blocks) != int(binary.BigEndian.Uint16(key[len(prefix):]))
 			blocks = append(blocks, value...)
 		}
-		return true
+		return !misplaced
 	})
+	if misplaced {
+		return b, ErrCorrupt
+	}
 	for err == nil && len(blocks) > 0 {
 		var e entry
 		e, blocks, err = nextEntry(blocks)
@@ -148,7 +155,7 @@ func (x *Index) Sum(tx store.Tx) (sum Sum, err error) {
 		if err != nil {
 			return sum, err
 		}
-		stored, err := tx.Get(Bucket, x.filterKey(s))
+		stored, err := tx.Get(Bucket, x.blockKey(nil, s, filterBlock))
 		if err != nil {
 			return sum, err
 		}

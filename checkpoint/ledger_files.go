@@ -184,7 +184,7 @@ func (l *Ledger) move(op change.Op, id transcript.ID) {
 		case change.IsGlob(op.From):
 			return keepExact(path.Join(path.Dir(op.Path), path.Base(head), file[len(head):]))
 		}
-		return keepExact(op.Path + file[len(head):])
+		return keepExact(op.Path + strings.TrimPrefix(file, head))
 	}
 	files := l.under(op.From)
 	if !slices.ContainsFunc(files, func(f File) bool { return f.Path == op.From }) {

@@ -44,7 +44,7 @@ func (t *trial) hearStatus() {
 
 // enterGit follows the branch and the commits.
 func (l *Ledger) enterGit(s *shell.Step, f *fate, t *trial, id transcript.ID) {
-	if l.Scratch(s.Dir) {
+	if l.Dir != "" && l.Scratch(s.Dir) {
 		return // an experiment in a repository of its own
 	}
 	if f.ok == yes {

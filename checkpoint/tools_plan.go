@@ -108,9 +108,9 @@ func (t Tools) planOf(tool string, args literal.Value, within *literal.Script) p
 		return plan{effect: EffectRead, steps: []shell.Step{s}}
 	case f == formWrite:
 		return writePlan(tool, a.changes(file, raw)...)
-	case f == formDelete && a.path != "":
+	case f == formDelete && a.path.Text() != "":
 		return writePlan(tool, change.Op{Verb: change.Delete, Path: file})
-	case f == formMove && a.path != "" && a.to != "":
+	case f == formMove && a.path.Text() != "" && a.to.Text() != "":
 		return writePlan(tool, change.Op{Verb: change.Move, Path: change.Join(a.dir.Text(), a.to.Text()), From: file})
 	case f == formShell, f == formScript && a.command != "":
 		return shellPlan(cmp.Or(a.commandLine(), raw), a.dir.Text())

@@ -238,6 +238,9 @@ func (p *program) transfer(verb change.Verb, args []string) {
 		target, files = files[len(files)-1], files[:len(files)-1]
 	}
 	for _, file := range files {
+		if file == "" || target == "" || verb == change.Move && path.Clean(file) == "." {
+			continue // which the program refuses
+		}
 		to := target
 		// Nothing says whether the target is a folder but the way that it is written.
 		if base := path.Base(target); len(files) > 1 || change.IsGlob(file) || strings.HasSuffix(target, "/") ||

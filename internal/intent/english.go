@@ -23,18 +23,18 @@ const (
 	pointers = "it|that|this|them|those|these|so|there"
 )
 
-func classifyEnglish(w wording) (Kind, Stance) {
-	if w.question() {
+func classifyEnglish(w Wording) (Kind, Stance) {
+	if w.Question() {
 		// Only a polite order counts: "can you please always run the linter?"
-		rest, ok := w.bare().cut("can you|could you|would you|will you")
-		if w = rest.bare(); !ok || !w.starts("always|never|stop") && !w.has(lasting) {
+		rest, ok := w.Bare().Cut("can you|could you|would you|will you")
+		if w = rest.Bare(); !ok || !w.Starts("always|never|stop") && !w.Has(lasting) {
 			return 0, Neutral
 		}
 	}
-	if stance, ok := retractsEnglish(w.bare()); ok {
+	if stance, ok := retractsEnglish(w.Bare()); ok {
 		return Retraction, stance
 	}
-	if w.has(justOnce) || w.bare().starts("i think|i guess|i suppose|i believe|maybe|perhaps|it seems|it says|the docs say") && !w.has("we should|you should") {
+	if w.Has(justOnce) || w.Bare().Starts("i think|i guess|i suppose|i believe|maybe|perhaps|it seems|it says|the docs say") && !w.Has("we should|you should") {
 		return 0, Neutral
 	}
 	kind, stance, ordered := Kind(0), Neutral, false
@@ -42,18 +42,18 @@ func classifyEnglish(w wording) (Kind, Stance) {
 		if k, s := order(clause, leads); k != 0 && (kind == 0 || k < kind) {
 			kind, stance = k, s
 		}
-		ordered = ordered || clause.without(lasting).starts(verbs+"|lets|we use|we will|you should|you must|i want|only") ||
-			w.bare().starts("whenever you|every time you|each time you") && !clause.has("you") && imperative(clause) && !clause.starts("there|my|its|things|everything|something")
+		ordered = ordered || clause.Without(lasting).Starts(verbs+"|lets|we use|we will|you should|you must|i want|only") ||
+			w.Bare().Starts("whenever you|every time you|each time you") && !clause.Has("you") && imperative(clause) && !clause.Starts("there|my|its|things|everything|something")
 	}
-	if kind != Rule && (ordered || kind != 0) && (w.has(lasting) || recurs(w)) {
+	if kind != Rule && (ordered || kind != 0) && (w.Has(lasting) || recurs(w)) {
 		if kind = Rule; stance == Neutral {
-			stance = stanceOf(w.bare().without(lasting).bare())
+			stance = stanceOf(w.Bare().Without(lasting).Bare())
 		}
 	}
-	if rest, ok := w.bare().cut("use|we use"); ok && kind == 0 && specific(rest) && rest.has(", not|, no|, never") {
+	if rest, ok := w.Bare().Cut("use|we use"); ok && kind == 0 && specific(rest) && rest.Has(", not|, no|, never") {
 		return Constraint, For
 	}
-	if kind == 0 && w.has(decisions) && !w.has("if|maybe|whether|could|might|should we") {
+	if kind == 0 && w.Has(decisions) && !w.Has("if|maybe|whether|could|might|should we") {
 		return Decision, For
 	}
 	return kind, stance
@@ -63,51 +63,51 @@ const decisions = "we chose|we decided|weve decided|we have decided|i decided|iv
 	"lets go with|well go with|we will go with|were going with|we are going with|lets use|we will use|were switching to|" +
 	"lets switch to|we switched to|settled on|lets stick with|lets stick to|the decision is|decision ,"
 
-func stanceOf(clause wording) Stance {
-	if clause.without("you|we|should|must|can|may").starts(negations) {
+func stanceOf(clause Wording) Stance {
+	if clause.Without("you|we|should|must|can|may").Starts(negations) {
 		return Against
 	}
 	return For
 }
 
 // recurs reports whether a sentence names an occasion that will come again.
-func recurs(w wording) bool {
-	return w.has("whenever you|every time you|each time you|any time you|anytime you|before every|before each|" +
+func recurs(w Wording) bool {
+	return w.Has("whenever you|every time you|each time you|any time you|anytime you|before every|before each|" +
 		"after every|after each|before any|before you commit|before committing|before pushing|in every commit|in all commit")
 }
 
 // order reads one clause. Weak cues count only in a clause that leads.
-func order(c wording, leads bool) (Kind, Stance) {
-	c = c.without(lasting)
-	c = c.without("make sure to|make sure you|make sure that you|be sure to|i want you to|i need you to|id like you to|try to")
-	if !c.starts("lets not") {
-		c = c.without("lets")
+func order(c Wording, leads bool) (Kind, Stance) {
+	c = c.Without(lasting)
+	c = c.Without("make sure to|make sure you|make sure that you|be sure to|i want you to|i need you to|id like you to|try to")
+	if !c.Starts("lets not") {
+		c = c.Without("lets")
 	}
-	if rest, ok := c.cut("always|never|dont ever|do not ever|only ever"); ok {
-		if rest.starts(verbs) || leads && imperative(rest) {
+	if rest, ok := c.Cut("always|never|dont ever|do not ever|only ever"); ok {
+		if rest.Starts(verbs) || leads && imperative(rest) {
 			return Rule, stanceOf(c)
 		}
 		return 0, Neutral
 	}
-	if rest, ok := c.after("must never|must always|you should never|you should always|we should never|we should always|" +
+	if rest, ok := c.After("must never|must always|you should never|you should always|we should never|we should always|" +
 		"you may never|you are never|youre never|should always be|should always use|should always have"); ok && len(rest) > 1 {
-		if c.has("never") {
+		if c.Has("never") {
 			return Rule, Against
 		}
 		return Rule, For
 	}
-	if rest, ok := c.cut("we always|we never"); ok && rest.starts(verbs) {
+	if rest, ok := c.Cut("we always|we never"); ok && rest.Starts(verbs) {
 		return Rule, stanceOf(c)
 	}
 	switch {
-	case c.starts(negations) && c.has(consent):
+	case c.Starts(negations) && c.Has(consent):
 		return Rule, Against
-	case c.starts("ask|check with me|confirm with me") && c.has("before|first") && !c.has(pointers),
-		c.starts("our convention is|the convention is|our rule is|the rule is|our policy is|house rule"),
-		c.starts("reply in|respond in|answer in|speak|talk to me in") && c.has("english|chinese|japanese|korean|german|french|spanish|portuguese|russian"),
-		c.starts("all|every") && c.has("must") && !c.has("must have been"):
+	case c.Starts("ask|check with me|confirm with me") && c.Has("before|first") && !c.Has(pointers),
+		c.Starts("our convention is|the convention is|our rule is|the rule is|our policy is|house rule"),
+		c.Starts("reply in|respond in|answer in|speak|talk to me in") && c.Has("english|chinese|japanese|korean|german|french|spanish|portuguese|russian"),
+		c.Starts("all|every") && c.Has("must") && !c.Has("must have been"):
 		return Rule, For
-	case c.starts("i prefer|we prefer|i always prefer|i generally prefer|i usually prefer|my preference is|prefer") && !c.has(pointers):
+	case c.Starts("i prefer|we prefer|i always prefer|i generally prefer|i usually prefer|my preference is|prefer") && !c.Has(pointers):
 		return Preference, For
 	case leads:
 		return constraint(c)
@@ -115,29 +115,29 @@ func order(c wording, leads bool) (Kind, Stance) {
 	return 0, Neutral
 }
 
-func constraint(c wording) (Kind, Stance) {
-	if rest, ok := c.cut("dont|do not|lets not|you must not|you mustnt|you should not|you shouldnt|you may not|you are not allowed to|youre not allowed to"); ok {
-		if imperative(rest) && !rest.starts("know|think|worry|understand|see|care|bother|mind|get|remember|like|need|have|hesitate|be afraid|panic") && specific(rest.rest()) {
+func constraint(c Wording) (Kind, Stance) {
+	if rest, ok := c.Cut("dont|do not|lets not|you must not|you mustnt|you should not|you shouldnt|you may not|you are not allowed to|youre not allowed to"); ok {
+		if imperative(rest) && !rest.Starts("know|think|worry|understand|see|care|bother|mind|get|remember|like|need|have|hesitate|be afraid|panic") && specific(rest.Rest()) {
 			return Constraint, Against
 		}
 		return 0, Neutral
 	}
-	if rest, ok := c.cut("i dont want|i do not want|we dont want|i never want|avoid|no more"); ok && len(rest) > 1 && specific(rest.without("to|do|you")) {
+	if rest, ok := c.Cut("i dont want|i do not want|we dont want|i never want|avoid|no more"); ok && len(rest) > 1 && specific(rest.Without("to|do|you")) {
 		return Constraint, Against
 	}
-	if rest, ok := c.cut("stop|quit"); ok && strings.HasSuffix(rest.first(), "ing") && specific(rest.rest()) {
+	if rest, ok := c.Cut("stop|quit"); ok && strings.HasSuffix(rest.First(), "ing") && specific(rest.Rest()) {
 		return Constraint, Against
 	}
-	if rest, ok := c.cut("no"); ok && bansThings(rest) || c.starts("leave") && c.has("alone|untouched") && specific(c.rest()) ||
-		c.has("off limits|is forbidden|are forbidden|must not be") {
+	if rest, ok := c.Cut("no"); ok && bansThings(rest) || c.Starts("leave") && c.Has("alone|untouched") && specific(c.Rest()) ||
+		c.Has("off limits|is forbidden|are forbidden|must not be") {
 		return Constraint, Against
 	}
-	if rest, ok := c.cut("only"); ok && (rest.starts(verbs) || rest.has("for") && rest.has("tests")) ||
-		c.starts("use only|i only want|i would only want|we only want|you must|stick to|stick with") && specific(c.rest().rest()) ||
-		c.starts("use") && c.has("not|instead of|rather than|for all|for every|everywhere|for everything") && specific(c.rest()) ||
-		c.starts("keep each|keep every") ||
-		c.starts("keep") && c.has("short|small|concise|brief|under|below|minimal|compatible|compatibility|unchanged|stable|atomic") && specific(c.rest()) ||
-		c.has("messages must|messages should|commits must|commits should|must stay|must remain") {
+	if rest, ok := c.Cut("only"); ok && (rest.Starts(verbs) || rest.Has("for") && rest.Has("tests")) ||
+		c.Starts("use only|i only want|i would only want|we only want|you must|stick to|stick with") && specific(c.Rest().Rest()) ||
+		c.Starts("use") && c.Has("not|instead of|rather than|for all|for every|everywhere|for everything") && specific(c.Rest()) ||
+		c.Starts("keep each|keep every") ||
+		c.Starts("keep") && c.Has("short|small|concise|brief|under|below|minimal|compatible|compatibility|unchanged|stable|atomic") && specific(c.Rest()) ||
+		c.Has("messages must|messages should|commits must|commits should|must stay|must remain") {
 		return Constraint, For
 	}
 	return 0, Neutral
@@ -145,51 +145,51 @@ func constraint(c wording) (Kind, Stance) {
 
 // imperative reports whether w may begin with a verb in its plain form, which
 // tells "never log tokens" from "never seen that" and "always fails".
-func imperative(w wording) bool {
-	word := w.first()
+func imperative(w Wording) bool {
+	word := w.First()
 	inflected := strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed") && word != "embed" ||
 		strings.HasSuffix(word, "ing") && len(word) > 5 ||
 		strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") && word != "focus"
-	return len(word) > 1 && !inflected && !w.starts("mind|seen|saw|been|had|got|heard|thought|knew|did|done|said|made|ran|came|went|"+
+	return len(word) > 1 && !inflected && !w.Starts("mind|seen|saw|been|had|got|heard|thought|knew|did|done|said|made|ran|came|went|"+
 		"the|an|on|in|at|with|when|if|true|false|null|empty|zero|same|good|nice|happy|again|you|we|they|it|that|this|gonna")
 }
 
 // specific reports whether an object makes sense away from its moment.
-func specific(object wording) bool {
-	rest, points := object.cut(pointers)
-	return !points || object.starts("this|these|those") && rest.words() > 0 && !rest.starts("yet|now|again|one|here|for|in|to")
+func specific(object Wording) bool {
+	rest, points := object.Cut(pointers)
+	return !points || object.Starts("this|these|those") && rest.Words() > 0 && !rest.Starts("yet|now|again|one|here|for|in|to")
 }
 
 // bansThings tells "no emojis in commits" from "no errors now" and "no remove it".
-func bansThings(w wording) bool {
-	if w.words() > 8 || w.starts(pointers+"|i|we|you|the|its|thats|not|dont|lets|need|idea|but|only|just|use|do|add|remove|make|keep|put") ||
-		w.has("errors|warnings|failures|results|changes|problems|issues|worries|thanks|matches|is|are|was|were|found|showing|appear|now|yet") {
-		return w.has("allowed") && !w.has("not")
+func bansThings(w Wording) bool {
+	if w.Words() > 8 || w.Starts(pointers+"|i|we|you|the|its|thats|not|dont|lets|need|idea|but|only|just|use|do|add|remove|make|keep|put") ||
+		w.Has("errors|warnings|failures|results|changes|problems|issues|worries|thanks|matches|is|are|was|were|found|showing|appear|now|yet") {
+		return w.Has("allowed") && !w.Has("not")
 	}
 	for range 3 {
-		if word := w.first(); len(word) > 3 && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") {
+		if word := w.First(); len(word) > 3 && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") {
 			return true
 		}
-		w = w.rest()
+		w = w.Rest()
 	}
 	return false
 }
 
-func retractsEnglish(w wording) (Stance, bool) {
+func retractsEnglish(w Wording) (Stance, bool) {
 	switch {
-	case w.has(justOnce + "|for now|for the moment"):
-	case w.starts("forget|ignore|disregard|drop|scrap|scratch|never mind|nevermind|cancel|lift|remove") &&
-		w.has("what i said|what i told you|i said|my earlier|my previous|my instruction|my rule|that rule|the rule about|instruction about|that instruction|that restriction"),
-		w.starts("forget|disregard") && w.has("rule|instruction|constraint|restriction|requirement|always|never|dont"),
-		w.starts("scratch that|forget that") && w.words() == 2,
-		w.has("no longer applies|no longer apply|doesnt apply anymore|does not apply anymore|is lifted|i take back|i take that back"):
+	case w.Has(justOnce + "|for now|for the moment"):
+	case w.Starts("forget|ignore|disregard|drop|scrap|scratch|never mind|nevermind|cancel|lift|remove") &&
+		w.Has("what i said|what i told you|i said|my earlier|my previous|my instruction|my rule|that rule|the rule about|instruction about|that instruction|that restriction"),
+		w.Starts("forget|disregard") && w.Has("rule|instruction|constraint|restriction|requirement|always|never|dont"),
+		w.Starts("scratch that|forget that") && w.Words() == 2,
+		w.Has("no longer applies|no longer apply|doesnt apply anymore|does not apply anymore|is lifted|i take back|i take that back"):
 		return Neutral, true
-	case w.has("you can now|you may now|now you can|now you may|is fine now|are fine now|is ok now|are ok now|now allowed|allowed now|no longer off limits"),
-		w.has("you can|you may|its ok to|its okay to|its fine to|it is fine to|feel free to|you are allowed to|youre allowed to") &&
-			w.has("now|again|after all|from now on|going forward|from here on") && !w.has("not|never|only"):
+	case w.Has("you can now|you may now|now you can|now you may|is fine now|are fine now|is ok now|are ok now|now allowed|allowed now|no longer off limits"),
+		w.Has("you can|you may|its ok to|its okay to|its fine to|it is fine to|feel free to|you are allowed to|youre allowed to") &&
+			w.Has("now|again|after all|from now on|going forward|from here on") && !w.Has("not|never|only"):
 		return For, true
-	case w.has("no longer need|no longer have to|no longer use|no longer want|no longer required|you can stop"),
-		w.has("dont need|dont have to|no need|do not need|we dont use") && w.has("anymore|any more|any longer|from now on"):
+	case w.Has("no longer need|no longer have to|no longer use|no longer want|no longer required|you can stop"),
+		w.Has("dont need|dont have to|no need|do not need|we dont use") && w.Has("anymore|any more|any longer|from now on"):
 		return Against, true
 	}
 	return Neutral, false

@@ -70,7 +70,7 @@ func Statements(message string) []Statement {
 				}
 			}
 			// In a report, "No tests for the parser" is a finding and not a ban.
-			if s.Kind != 0 && !(s.Kind == Constraint && len(message) > maxSentence && normalize(sentence).starts("no")) {
+			if s.Kind != 0 && !(s.Kind == Constraint && len(message) > maxSentence && Normalize(sentence).Starts("no")) {
 				found = append(found, s)
 			}
 		}
@@ -87,7 +87,7 @@ func Classify(sentence string) Statement {
 	if strings.HasPrefix(sentence, "/") { // a slash command, before its arguments
 		_, sentence, _ = strings.Cut(sentence, " ")
 	}
-	w := normalize(sentence)
+	w := Normalize(sentence)
 	if l := languageOf(sentence); l != nil {
 		s.Kind, s.Stance = l.classify(w)
 	} else if s.Kind, s.Stance = classifyEnglish(w); s.Kind == 0 {
@@ -97,10 +97,10 @@ func Classify(sentence string) Statement {
 }
 
 func headsRules(heading string) bool {
-	w := normalize(heading)
+	w := Normalize(heading)
 	return strings.Count(string(w), " ") <= 10 &&
-		(w.has("rules|constraints|conventions|guidelines|boundaries|standing instructions") ||
-			w.holds("规则|規則|约束|規約|规范|ルール|制約|규칙|제약"))
+		(w.Has("rules|constraints|conventions|guidelines|boundaries|standing instructions") ||
+			w.Holds("规则|規則|约束|規約|规范|ルール|制約|규칙|제약"))
 }
 
 // Ender returns a function that reports whether s, said later, puts an end to an
@@ -128,8 +128,8 @@ func (s Statement) Ender() func(old Statement) bool {
 
 // Provisional reports whether s is a ban for the time being: "don't commit yet".
 func (s Statement) Provisional() bool {
-	w := normalize(s.Text)
-	return s.Kind != Retraction && s.Stance == Against && (w.has(forTheTimeBeing) || w.holds("暂时|暫時|先不|先别|まだ|今は|아직|일단"))
+	w := Normalize(s.Text)
+	return s.Kind != Retraction && s.Stance == Against && (w.Has(forTheTimeBeing) || w.Holds("暂时|暫時|先不|先别|まだ|今は|아직|일단"))
 }
 
 // Passing reports whether s can only be meant for the request that it came with,
@@ -143,7 +143,7 @@ func (s Statement) Passing() bool {
 func Orders(message, ban string) bool {
 	banned := TopicOf(ban)
 	for sentence := range Sentences(text.Head(message, maxSentence)) {
-		if len(banned) > 0 && !normalize(sentence).question() && Classify(sentence).Stance != Against && TopicOf(sentence).Covers(banned) {
+		if len(banned) > 0 && !Normalize(sentence).Question() && Classify(sentence).Stance != Against && TopicOf(sentence).Covers(banned) {
 			return true
 		}
 	}
@@ -152,7 +152,7 @@ func Orders(message, ban string) bool {
 
 // contrast splits "use A instead of B" into the topics of A and B.
 func contrast(sentence string) (wanted, spurned Topic) {
-	w := string(normalize(sentence))
+	w := string(Normalize(sentence))
 	for cue := range strings.SplitSeq(" instead of | rather than | , not |而不是|而非", "|") {
 		if before, after, ok := strings.Cut(w, cue); ok {
 			after, _, _ = strings.Cut(after, ",")

@@ -91,31 +91,31 @@ func languageOf(s string) (l *language) {
 	return l
 }
 
-func (l *language) classify(w wording) (Kind, Stance) {
-	if w.question() || w.closes(l.asks) || w.holds(l.harmless) || w.holds(l.once) {
+func (l *language) classify(w Wording) (Kind, Stance) {
+	if w.Question() || w.Closes(l.asks) || w.Holds(l.harmless) || w.Holds(l.once) {
 		return 0, Neutral
 	}
 	stance := For
 	for clause := range w.clauses() {
-		if clause.holds(l.bans) || clause.opens(l.banOpens) {
+		if clause.Holds(l.bans) || clause.Opens(l.banOpens) {
 			stance = Against
 		}
 	}
-	ordered := stance == Against || w.holds(l.orders) || w.closes(l.endings)
+	ordered := stance == Against || w.Holds(l.orders) || w.Closes(l.endings)
 	switch {
-	case w.holds(l.retracts) && (stance == For || w.closes(l.retracts) || !w.holds(l.lasting)):
+	case w.Holds(l.retracts) && (stance == For || w.Closes(l.retracts) || !w.Holds(l.lasting)):
 		return Retraction, Neutral
-	case stance == For && w.holds(l.now) && w.holds(l.excuses):
+	case stance == For && w.Holds(l.now) && w.Holds(l.excuses):
 		return Retraction, Against
-	case stance == For && w.holds(l.now) && w.holds(l.permits):
+	case stance == For && w.Holds(l.now) && w.Holds(l.permits):
 		return Retraction, For
-	case w.holds(l.absolute), ordered && w.holds(l.lasting):
+	case w.Holds(l.absolute), ordered && w.Holds(l.lasting):
 		return Rule, stance
-	case stance == Against && len(TopicOf(string(w))) > 0, w.holds(l.limits):
+	case stance == Against && len(TopicOf(string(w))) > 0, w.Holds(l.limits):
 		return Constraint, stance
-	case w.holds(l.prefers):
+	case w.Holds(l.prefers):
 		return Preference, For
-	case w.holds(l.decides):
+	case w.Holds(l.decides):
 		return Decision, For
 	}
 	return 0, Neutral
@@ -123,17 +123,17 @@ func (l *language) classify(w wording) (Kind, Stance) {
 
 // classifyEuropean knows the plainest rules of Spanish, Portuguese, French,
 // German and Russian.
-func classifyEuropean(w wording) (Kind, Stance) {
-	w = w.bare().without("por favor|bitte|пожалуйста|,")
+func classifyEuropean(w Wording) (Kind, Stance) {
+	w = w.Bare().Without("por favor|bitte|пожалуйста|,")
 	switch {
-	case w.question():
-	case w.starts("nunca|jamás|niemals|никогда не") && !w.rest().starts("he|había|vi|funciona|se|me|lo"),
-		w.starts("ne") && w.has("jamais"),
-		w.starts("verwende|benutze|ändere|committe|pushe|lösche|mach|füge") && w.has("nie|niemals"):
+	case w.Question():
+	case w.Starts("nunca|jamás|niemals|никогда не") && !w.Rest().Starts("he|había|vi|funciona|se|me|lo"),
+		w.Starts("ne") && w.Has("jamais"),
+		w.Starts("verwende|benutze|ändere|committe|pushe|lösche|mach|füge") && w.Has("nie|niemals"):
 		return Rule, Against
-	case w.has("a partir de ahora|de ahora en adelante|a partir de agora|de agora em diante|désormais|dorénavant|ab jetzt|ab sofort|von nun an|впредь|отныне"),
-		w.starts("siempre|sempre|всегда") && w.rest().starts("usa|use|utiliza|ejecuta|execute|escribe|escreva|responde|responda|используй|запускай|пиши|отвечай"),
-		w.starts("usa|utiliza|utilise|utilisez|lance|écris|réponds|verwende|benutze|nutze|schreibe|antworte|führe") && w.has("siempre|sempre|toujours|immer"):
+	case w.Has("a partir de ahora|de ahora en adelante|a partir de agora|de agora em diante|désormais|dorénavant|ab jetzt|ab sofort|von nun an|впредь|отныне"),
+		w.Starts("siempre|sempre|всегда") && w.Rest().Starts("usa|use|utiliza|ejecuta|execute|escribe|escreva|responde|responda|используй|запускай|пиши|отвечай"),
+		w.Starts("usa|utiliza|utilise|utilisez|lance|écris|réponds|verwende|benutze|nutze|schreibe|antworte|führe") && w.Has("siempre|sempre|toujours|immer"):
 		return Rule, For
 	}
 	return 0, Neutral

@@ -26,7 +26,7 @@ const fillers = "永远|永遠|始终|总是|不要|不用|不再|不必|禁止|
 
 // TopicOf returns the topic of a short text.
 func TopicOf(text string) Topic {
-	w := string(normalize(text))
+	w := string(Normalize(text))
 	if languageOf(w) != nil {
 		for filler := range strings.SplitSeq(fillers, "|") {
 			w = strings.ReplaceAll(w, filler, " ")
@@ -42,7 +42,7 @@ func TopicOf(text string) Topic {
 			}
 			if run := word[:end]; dense(first) {
 				t = appendPairs(t, run)
-			} else if !wording(" " + run + " ").starts(stopWords) {
+			} else if !Wording(" " + run + " ").Starts(stopWords) {
 				t = append(t, stem(run))
 			}
 			word = word[end:]

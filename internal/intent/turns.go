@@ -18,41 +18,41 @@ func Approves(message string) bool {
 	if len(message) > brief {
 		return false
 	}
-	w := normalize(message)
-	if w.question() || w.starts("no|dont|stop") {
+	w := Normalize(message)
+	if w.Question() || w.Starts("no|dont|stop") {
 		return false
 	}
 	if languageOf(message) != nil {
-		return len(TopicOf(message)) <= 2 && !w.holds("不|别|ないで|いいえ|아니|지 마") &&
-			w.opens("好|可以|行|是的|对|對|继续|繼續|同意|没问题|就这样|开始|做吧|ok|はい|ええ|うん|お願い|おねがい|それで|続け|進めて|実行して|やって|どうぞ|"+
+		return len(TopicOf(message)) <= 2 && !w.Holds("不|别|ないで|いいえ|아니|지 마") &&
+			w.Opens("好|可以|行|是的|对|對|继续|繼續|同意|没问题|就这样|开始|做吧|ok|はい|ええ|うん|お願い|おねがい|それで|続け|進めて|実行して|やって|どうぞ|"+
 				"네|예|응|그래|좋아|진행|계속|그렇게|해줘|해 줘")
 	}
-	rest := w.without(assents + "|" + openers + "|lets|option|number|with|the")
-	if len(rest) <= 3 || rest.starts("first|second|third|last|both") && rest.words() <= 2 {
-		return len(w) > 1 && (w.has(assents) || len(rest) > 1)
+	rest := w.Without(assents + "|" + openers + "|lets|option|number|with|the")
+	if len(rest) <= 3 || rest.Starts("first|second|third|last|both") && rest.Words() <= 2 {
+		return len(w) > 1 && (w.Has(assents) || len(rest) > 1)
 	}
 	// "ok, let's implement this", "run it"
-	return rest.words() <= 3 && rest.rest().starts(pointers) && !rest.starts("drop|cancel|forget|scrap|skip|is|was|wow") ||
-		w.has(assents) && w.has("continue|proceed|go ahead|do it|start implementing|keep going") && w.words() <= 10
+	return rest.Words() <= 3 && rest.Rest().Starts(pointers) && !rest.Starts("drop|cancel|forget|scrap|skip|is|was|wow") ||
+		w.Has(assents) && w.Has("continue|proceed|go ahead|do it|start implementing|keep going") && w.Words() <= 10
 }
 
 // Agrees reports whether a message opens with a yes, whatever else it says.
 func Agrees(message string) bool {
-	w := normalize(text.Head(message, 16))
-	return w.starts("yes|yeah|yep|sure|go ahead|sounds good|sí|oui|ja|да|はい|是的|好的|可以|네|예")
+	w := Normalize(text.Head(message, 16))
+	return w.Starts("yes|yeah|yep|sure|go ahead|sounds good|sí|oui|ja|да|はい|是的|好的|可以|네|예")
 }
 
 // Cancels reports whether a message calls work off, and the topic of that work.
 // An empty topic stands for whatever came just before.
 func Cancels(message string) (Topic, bool) {
 	for sentence := range Sentences(text.Head(message, maxSentence)) {
-		w := normalize(sentence)
-		if w.question() {
+		w := Normalize(sentence)
+		if w.Question() {
 			continue
 		}
 		for clause := range w.clauses() {
 			clause, _, _ := strings.Cut(string(clause), " and ")
-			if cancels(wording(strings.TrimRight(clause, " ") + " ")) {
+			if cancels(Wording(strings.TrimRight(clause, " ") + " ")) {
 				return TopicOf(clause), true
 			}
 		}
@@ -60,25 +60,25 @@ func Cancels(message string) (Topic, bool) {
 	return nil, false
 }
 
-func cancels(c wording) bool {
-	if c.holds("算了|不做了|不用做了|先不做|别做了|放弃这|放弃那|やめましょう|やめよう|はやめて|は中止|は取りやめ|はなしで|그만두|하지 말자|는 취소|은 취소|없던 걸로") ||
-		c.holds("取消|放弃") && c.holds("计划|方案|想法|任务") {
+func cancels(c Wording) bool {
+	if c.Holds("算了|不做了|不用做了|先不做|别做了|放弃这|放弃那|やめましょう|やめよう|はやめて|は中止|は取りやめ|はなしで|그만두|하지 말자|는 취소|은 취소|없던 걸로") ||
+		c.Holds("取消|放弃") && c.Holds("计划|方案|想法|任务") {
 		return true
 	}
-	c = c.without("no|lets|we can|you can")
-	if rest, ok := c.cut("drop|cancel|skip|park|abort|kill"); ok {
+	c = c.Without("no|lets|we can|you can")
+	if rest, ok := c.Cut("drop|cancel|skip|park|abort|kill"); ok {
 		// "Drop the users table" is an order like any other.
-		return rest.has("idea|plan|proposal|approach|task|request|effort|for now") || !specific(rest) && rest.words() == 1 && !c.starts("kill")
+		return rest.Has("idea|plan|proposal|approach|task|request|effort|for now") || !specific(rest) && rest.Words() == 1 && !c.Starts("kill")
 	}
-	return c.starts("never mind|nevermind|forget|scrap|scratch that|abandon|shelve|hold off|not do|dont do that|dont bother|we wont do|were not doing") &&
-		!c.starts("forget to")
+	return c.Starts("never mind|nevermind|forget|scrap|scratch that|abandon|shelve|hold off|not do|dont do that|dont bother|we wont do|were not doing") &&
+		!c.Starts("forget to")
 }
 
 // Asks returns the question with which a reply hands the turn to the user, if it does.
 func Asks(reply string) (question string, ok bool) {
 	// Options may follow the question, so look a little way back.
 	tail := text.Tail(reply, 600)
-	if !strings.ContainsAny(tail, "?？") && !wording(tail).holds("confirm|approv|go-ahead|go ahead|确认|確認|확인") {
+	if !strings.ContainsAny(tail, "?？") && !Wording(tail).Holds("confirm|approv|go-ahead|go ahead|确认|確認|확인") {
 		return "", false
 	}
 	if strings.Count(reply[:len(reply)-len(tail)], "```")%2 == 1 {
@@ -90,8 +90,8 @@ func Asks(reply string) (question string, ok bool) {
 		}
 		question = ""
 		for sentence := range split(p.text) {
-			if w := normalize(sentence); w.question() || w.holds("请确认|ご確認ください|확인해 주") ||
-				w.has("please confirm|your approval|your confirmation|your go ahead|once you confirm|if you approve|once you approve") {
+			if w := Normalize(sentence); w.Question() || w.Holds("请确认|ご確認ください|확인해 주") ||
+				w.Has("please confirm|your approval|your confirmation|your go ahead|once you confirm|if you approve|once you approve") {
 				question = sentence
 			}
 		}
@@ -107,9 +107,9 @@ func Announces(reply string) bool {
 	last := ""
 	for last = range Sentences(reply) {
 	}
-	w := normalize(last).without(openers + "|now|next|first|then")
-	return w.starts("let me|ill|i will|im going to|i am going to|im starting|im working|starting|working on|on it|lets") && !w.has("know|wait|if|once|when|never|not|keep|remember") ||
-		w.opens("我来|让我|我先|开始|正在") || w.closes("始めます|していきます|着手します|시작하겠습니다|시작합니다")
+	w := Normalize(last).Without(openers + "|now|next|first|then")
+	return w.Starts("let me|ill|i will|im going to|i am going to|im starting|im working|starting|working on|on it|lets") && !w.Has("know|wait|if|once|when|never|not|keep|remember") ||
+		w.Opens("我来|让我|我先|开始|正在") || w.Closes("始めます|していきます|着手します|시작하겠습니다|시작합니다")
 }
 
 // Substance returns a reply without the musings, exclamations and courtesies that open it.
@@ -123,9 +123,9 @@ func Substance(reply string) string {
 		if i := strings.IndexAny(reply[:end], "\n—"); i >= 0 {
 			end = i
 		}
-		w := normalize(reply[:end])
+		w := Normalize(reply[:end])
 		rest := strings.TrimLeft(reply[end:], "— \n")
-		if end >= 48 || rest == "" || len(w.without(courtesies)) > 1 {
+		if end >= 48 || rest == "" || len(w.Without(courtesies)) > 1 {
 			return reply
 		}
 		reply = rest
@@ -145,11 +145,11 @@ func Conclusion(reply string) (sentence string, ok bool) {
 	const stems = "cause|bug is|real |cided|cision:|I chose|go with|went with|" + dense // a quicker first test
 	const cues = "oot cause is|oot cause was|oot cause:|oot cause**|he cause is|he bug is|he real problem is|he real issue is|" +
 		"I decided|I've decided|I’ve decided|I chose|I'll go with|I’ll go with|I went with|ecision:|e decided|" + dense
-	if len(reply) < minConclusion || !wording(reply).holds(stems) {
+	if len(reply) < minConclusion || !Wording(reply).Holds(stems) {
 		return "", false
 	}
 	for sentence := range Sentences(reply) {
-		if len(sentence) >= minConclusion && wording(sentence).holds(cues) && !wording(sentence).closes(":|：|?|**") && !normalize(sentence).has("if|whether|let me|maybe|i think|actually|probably|might") {
+		if len(sentence) >= minConclusion && Wording(sentence).Holds(cues) && !Wording(sentence).Closes(":|：|?|**") && !Normalize(sentence).Has("if|whether|let me|maybe|i think|actually|probably|might") {
 			return sentence, true
 		}
 	}

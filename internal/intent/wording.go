@@ -7,14 +7,15 @@ import (
 	"unicode/utf8"
 )
 
-// A wording is text made ready for matching: in lower case, without apostrophes
+// A Wording is text made ready for matching: in lower case, without apostrophes
 // or emphasis, each word between single spaces, and each pause a lone comma. A
 // question ends in a lone question mark.
 //
 // Its methods take phrases separated by "|", which cost nothing until used.
-type wording string
+type Wording string
 
-func normalize(s string) wording {
+// Normalize returns the wording of s.
+func Normalize(s string) Wording {
 	b := append(make([]byte, 0, len(s)+8), ' ')
 	mark := func(c byte) {
 		if b[len(b)-1] != ' ' {
@@ -42,21 +43,23 @@ func normalize(s string) wording {
 	if end := strings.TrimRight(s, " !*)\"”"); strings.HasSuffix(end, "?") || strings.HasSuffix(end, "？") {
 		w += "? "
 	}
-	return wording(w)
+	return Wording(w)
 }
 
-func (w wording) question() bool { return strings.HasSuffix(string(w), " ? ") }
+// Question reports whether w ends in a question mark.
+func (w Wording) Question() bool { return strings.HasSuffix(string(w), " ? ") }
 
-func (w wording) words() int { return strings.Count(string(w), " ") - 1 }
+// Words counts the words and pauses.
+func (w Wording) Words() int { return strings.Count(string(w), " ") - 1 }
 
-// has reports whether one of the phrases occurs as whole words.
-func (w wording) has(phrases string) bool {
-	_, ok := w.after(phrases)
+// Has reports whether one of the phrases occurs as whole words.
+func (w Wording) Has(phrases string) bool {
+	_, ok := w.After(phrases)
 	return ok
 }
 
-// after returns what follows one of the phrases.
-func (w wording) after(phrases string) (wording, bool) {
+// After returns what follows one of the phrases.
+func (w Wording) After(phrases string) (Wording, bool) {
 	// Few phrases begin as some word does, and only those are searched for.
 	var openings [8]uint64
 	slot := func(a, b byte) uint { return (uint(a)*23 + uint(b)) % 512 }
@@ -85,20 +88,20 @@ func (w wording) after(phrases string) (wording, bool) {
 			}
 			starts := i > 0 && rest[i-1] == ' '
 			if rest = rest[i+len(phrase):]; starts && strings.HasPrefix(rest, " ") {
-				return wording(rest), true
+				return Wording(rest), true
 			}
 		}
 	}
 	return w, false
 }
 
-// cut removes one of the phrases from the start.
-func (w wording) cut(phrases string) (wording, bool) {
+// Cut removes one of the phrases from the start.
+func (w Wording) Cut(phrases string) (Wording, bool) {
 	if len(w) < 3 {
 		return w, false
 	}
 	// Searching the list for the first word is much faster than splitting it.
-	first := w.first()
+	first := w.First()
 	for at := 0; ; at++ {
 		i := strings.Index(phrases[at:], first)
 		if i < 0 {
@@ -109,40 +112,45 @@ func (w wording) cut(phrases string) (wording, bool) {
 		}
 		phrase, _, _ := strings.Cut(phrases[at:], "|")
 		if rest, ok := strings.CutPrefix(string(w[1:]), phrase); ok && strings.HasPrefix(rest, " ") {
-			return wording(rest), true
+			return Wording(rest), true
 		}
 	}
 }
 
-func (w wording) starts(phrases string) bool {
-	_, ok := w.cut(phrases)
+// Starts reports whether w begins with one of the phrases.
+func (w Wording) Starts(phrases string) bool {
+	_, ok := w.Cut(phrases)
 	return ok
 }
 
-// without removes any run of the phrases from the start.
-func (w wording) without(phrases string) wording {
+// Without removes any run of the phrases from the start.
+func (w Wording) Without(phrases string) Wording {
 	for more := true; more; {
-		w, more = w.cut(phrases)
+		w, more = w.Cut(phrases)
 	}
 	return w
 }
 
-func (w wording) first() string {
+// First returns the first word.
+func (w Wording) First() string {
 	word, _, _ := strings.Cut(strings.TrimPrefix(string(w), " "), " ")
 	return word
 }
 
-// rest returns all but the first word.
-func (w wording) rest() wording { return w[min(len(w), 1+len(w.first())):] }
+// Rest returns all but the first word.
+func (w Wording) Rest() Wording { return w[min(len(w), 1+len(w.First())):] }
 
-// holds, opens and closes match within words, for scripts that do not space them.
-func (w wording) holds(phrases string) bool { return matches(string(w), phrases, strings.Contains) }
+// Holds is like [Wording.Has] but matches within words, for scripts that do not
+// space them.
+func (w Wording) Holds(phrases string) bool { return matches(string(w), phrases, strings.Contains) }
 
-func (w wording) opens(phrases string) bool {
+// Opens is like [Wording.Holds] at the start of w.
+func (w Wording) Opens(phrases string) bool {
 	return matches(strings.TrimLeft(string(w), " "), phrases, strings.HasPrefix)
 }
 
-func (w wording) closes(phrases string) bool {
+// Closes is like [Wording.Holds] at the end of w.
+func (w Wording) Closes(phrases string) bool {
 	return matches(strings.TrimRight(string(w), " "), phrases, strings.HasSuffix)
 }
 
@@ -159,14 +167,14 @@ func matches(s, phrases string, match func(s, phrase string) bool) bool {
 const openers = ",|ok|okay|alright|please|pls|also|and|but|btw|by the way|oh|hey|so|just|yes|yeah|no ,|well ,|actually|again|" +
 	"remember to|remember that|remember|note|important|reminder|rule|one more thing|one rule|fyi|hmm|thanks|great|good|wait|omfg|dude"
 
-// bare returns w without its openers.
-func (w wording) bare() wording { return w.without(openers) }
+// Bare returns w without its openers.
+func (w Wording) Bare() Wording { return w.Without(openers) }
 
 // clauses yields each stretch from a pause or conjunction to the next pause,
 // without its openers, and whether it opens the sentence or turns it with "but".
-func (w wording) clauses() iter.Seq2[wording, bool] {
-	return func(yield func(wording, bool) bool) {
-		for rest, leads := w.bare(), true; len(rest) > 1; {
+func (w Wording) clauses() iter.Seq2[Wording, bool] {
+	return func(yield func(Wording, bool) bool) {
+		for rest, leads := w.Bare(), true; len(rest) > 1; {
 			end := strings.Index(string(rest), " , ") + 1
 			if end == 0 {
 				end = len(rest)
@@ -175,15 +183,15 @@ func (w wording) clauses() iter.Seq2[wording, bool] {
 				return
 			}
 			// In "they hang and never return", the subject carries on.
-			describes := rest.starts("the|it|they|this|these|those|that|my|our|there|i|we|both|some")
+			describes := rest.Starts("the|it|they|this|these|those|that|my|our|there|i|we|both|some")
 			for _, joint := range [...]string{" and ", " but "} {
-				if i := strings.Index(string(rest[:end]), joint); i >= 0 && (!describes || rest[i+len(joint)-1:].starts("please|dont|do not")) {
+				if i := strings.Index(string(rest[:end]), joint); i >= 0 && (!describes || rest[i+len(joint)-1:].Starts("please|dont|do not")) {
 					end = i + 1
 				}
 			}
 			rest = rest[end-1:]
-			leads = rest.without(",").starts("but|and|please|also")
-			rest = rest.bare()
+			leads = rest.Without(",").Starts("but|and|please|also")
+			rest = rest.Bare()
 		}
 	}
 }

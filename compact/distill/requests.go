@@ -15,8 +15,8 @@ import (
 // request and to the reply.
 var (
 	requestPrices = [...]int{0, 0, 7, 13, 17, 20, 24, 28}
-	requestRunes  = [...]int{60, 140, 280, 560, 1000, 1600, 2400, 4000}
-	replyRunes    = [...]int{60, 130, 240, 400, 700, 1000, 1400, 2000}
+	requestRunes  = [...]int{44, 140, 280, 560, 1000, 1600, 2400, 4000}
+	replyRunes    = [...]int{24, 130, 240, 400, 700, 1000, 1400, 2000}
 )
 
 // essentialRequests is the level that shows the first request and the latest few.
@@ -127,7 +127,7 @@ func (e entry) draw(all []checkpoint.Request, live bool) string {
 	switch {
 	case r.Status != checkpoint.Answered:
 		b.WriteString("  " + unfinished(r, last, live))
-		if r.Opening.ID != 0 {
+		if r.Opening.ID != 0 && e.detail > 1 {
 			b.WriteString("; the agent first said " + r.Opening.ID.String() + ": " + inert.Text(text.Excerpt(r.Opening.Text, min(room, maxOpening))))
 		}
 	case e.approved:

@@ -10,7 +10,7 @@ const (
 		"document|leave|avoid|do|dont|never|always|work|target|pin|indent|prefix|mock|hardcode|build|lint|spawn|open|send"
 
 	lasting = "from now on|from here on|going forward|in future|in the future ,|for the rest of this|for the rest of the|" +
-		"at all times|as a rule|under no circumstances|under any circumstances|henceforth|for all future|in all future"
+		"at all times|as a rule|under no circumstances|under no circumstance|under any circumstances|henceforth|for all future|in all future"
 
 	forTheTimeBeing = "yet|for now|for the moment|right now|until"
 	justOnce        = "this once|this time|this one time|just once|one off|as an exception"
@@ -36,6 +36,9 @@ func classifyEnglish(w Wording) (Kind, Stance) {
 	}
 	if w.Has(justOnce) || w.Bare().Starts("i think|i guess|i suppose|i believe|maybe|perhaps|it seems|it says|the docs say") && !w.Has("we should|you should") {
 		return 0, Neutral
+	}
+	if w.Starts("rule ,|one rule ,|house rule ,|new rule ,|ground rule ,") || w.Bare().Starts("under no circumstance|under no circumstances") {
+		return Rule, stanceOf(w.Bare().Without("house|new|ground").Bare().Without("under"))
 	}
 	kind, stance, ordered := Kind(0), Neutral, false
 	for clause, leads := range w.clauses() {
@@ -72,19 +75,24 @@ func stanceOf(clause Wording) Stance {
 
 // recurs reports whether a sentence names an occasion that will come again.
 func recurs(w Wording) bool {
-	return w.Has("whenever you|every time you|each time you|any time you|anytime you|before every|before each|" +
-		"after every|after each|before any|before you commit|before committing|before pushing|in every commit|in all commit")
+	if w.Has("whenever you|every time you|each time you|any time you|anytime you|before you commit|before committing|before pushing|"+
+		"in every commit|in all commit|every reply|every response|every answer|all replies|all responses") || w.Bare().Starts("when you write|when writing|when you add|when you commit") {
+		return true
+	}
+	// The occasion must be the agent's, not that of the program that it writes.
+	rest, ok := w.After("before every|before each|before any|after every|after each")
+	return ok && !w.Has("that|which|so") && rest.Without("meaningful|single").Has("commit|push|change|edit|step|task|feature|fix|pr|release|merge")
 }
 
 // order reads one clause. Weak cues count only in a clause that leads.
 func order(c Wording, leads bool) (Kind, Stance) {
-	c = c.Without(lasting)
+	c = c.Without(lasting + "|in this repo|in this project|in this codebase|here")
 	c = c.Without("make sure to|make sure you|make sure that you|be sure to|i want you to|i need you to|id like you to|try to")
 	if !c.Starts("lets not") {
 		c = c.Without("lets")
 	}
 	if rest, ok := c.Cut("always|never|dont ever|do not ever|only ever"); ok {
-		if rest.Starts(verbs) || leads && imperative(rest) {
+		if rest = rest.Without("ever"); rest.Starts(verbs) || leads && imperative(rest) {
 			return Rule, stanceOf(c)
 		}
 		return 0, Neutral
@@ -103,9 +111,10 @@ func order(c Wording, leads bool) (Kind, Stance) {
 	case c.Starts(negations) && c.Has(consent):
 		return Rule, Against
 	case c.Starts("ask|check with me|confirm with me") && c.Has("before|first") && !c.Has(pointers),
+		c.Starts("for") && c.Has("before") && c.Has("my approval|my confirmation|my go ahead|my ok|my consent|my permission"), // "wait" is an opener
 		c.Starts("our convention is|the convention is|our rule is|the rule is|our policy is|house rule"),
 		c.Starts("reply in|respond in|answer in|speak|talk to me in") && c.Has("english|chinese|japanese|korean|german|french|spanish|portuguese|russian"),
-		c.Starts("all|every") && c.Has("must") && !c.Has("must have been"):
+		c.Starts("all|every") && c.Has("must|should|have to|need to") && !c.Has("have been|pass|work|now"):
 		return Rule, For
 	case c.Starts("i prefer|we prefer|i always prefer|i generally prefer|i usually prefer|my preference is|prefer") && !c.Has(pointers):
 		return Preference, For
@@ -117,24 +126,25 @@ func order(c Wording, leads bool) (Kind, Stance) {
 
 func constraint(c Wording) (Kind, Stance) {
 	if rest, ok := c.Cut("dont|do not|lets not|you must not|you mustnt|you should not|you shouldnt|you may not|you are not allowed to|youre not allowed to"); ok {
-		if imperative(rest) && !rest.Starts("know|think|worry|understand|see|care|bother|mind|get|remember|like|need|have|hesitate|be afraid|panic") && specific(rest.Rest()) {
+		if imperative(rest) && !rest.Starts("know|think|worry|understand|see|care|bother|mind|get|remember|forget|like|need|have|really|quite|hesitate|be afraid|panic|disturb") && specific(rest.Rest()) {
 			return Constraint, Against
 		}
 		return 0, Neutral
 	}
-	if rest, ok := c.Cut("i dont want|i do not want|we dont want|i never want|avoid|no more"); ok && len(rest) > 1 && specific(rest.Without("to|do|you")) {
+	if rest, ok := c.Cut("i dont want|i do not want|we dont want|i never want|avoid|refrain from|no more"); ok && len(rest) > 1 && !rest.Starts("is|was") && specific(rest.Without("to|do|you")) {
 		return Constraint, Against
 	}
 	if rest, ok := c.Cut("stop|quit"); ok && strings.HasSuffix(rest.First(), "ing") && specific(rest.Rest()) {
 		return Constraint, Against
 	}
 	if rest, ok := c.Cut("no"); ok && bansThings(rest) || c.Starts("leave") && c.Has("alone|untouched") && specific(c.Rest()) ||
-		c.Has("off limits|is forbidden|are forbidden|must not be") {
+		c.Has("off limits|is forbidden|are forbidden|must not be changed|must not be modified|must not be edited|must not be touched|must not change") {
 		return Constraint, Against
 	}
-	if rest, ok := c.Cut("only"); ok && (rest.Starts(verbs) || rest.Has("for") && rest.Has("tests")) ||
+	if rest, ok := c.Cut("only"); ok && (rest.Starts("use|touch|edit|modify|change") || rest.Starts(verbs) && rest.Has("when|if|after") || rest.Has("for") && rest.Has("tests")) ||
+		c.Starts("be concise|be brief|be terse|i want all|i want every") ||
 		c.Starts("use only|i only want|i would only want|we only want|you must|stick to|stick with") && specific(c.Rest().Rest()) ||
-		c.Starts("use") && c.Has("not|instead of|rather than|for all|for every|everywhere|for everything") && specific(c.Rest()) ||
+		c.Starts("use") && c.Has("not|instead of|rather than|for all|for every|in all|in every|everywhere|for everything") && specific(c.Rest()) ||
 		c.Starts("keep each|keep every") ||
 		c.Starts("keep") && c.Has("short|small|concise|brief|under|below|minimal|compatible|compatibility|unchanged|stable|atomic") && specific(c.Rest()) ||
 		c.Has("messages must|messages should|commits must|commits should|must stay|must remain") {

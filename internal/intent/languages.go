@@ -7,6 +7,7 @@ type language struct {
 	asks     string // ends a question that has no question mark
 	harmless string // contains another cue without meaning it
 	once     string
+	troubles string // shows that "always" describes a fault
 
 	lasting  string // makes an order a rule
 	absolute string // is a rule by itself
@@ -26,14 +27,15 @@ type language struct {
 
 var chinese = language{
 	asks:     "吗|嗎|呢",
-	harmless: "要不要|不要紧|不要緊|不得不|别担心|不要担心|别客气|为什么|為什麼|被禁止|是不是",
+	harmless: "要不要|不要紧|不要緊|不得不|别担心|不要担心|别客气|为什么|為什麼|被禁止|是不是|绝对路径|絕對路徑|绝对值",
+	troubles: "失败|报错|出错|崩溃|失敗|報錯",
 	once:     "这次|這次|这一次|仅此一次",
 	lasting:  "永远|永遠|始终|始終|总是|總是|一律|从现在|從現在|今后|今後|以后都|以後都|以后请|以後請|以后不|以後不|以后别|以后要|以后所有|以后每| 以后| 以後|每次|任何时候|任何時候|绝对|絕對|千万|千萬|记住|記住|所有",
-	absolute: "严禁|嚴禁|绝不要|绝不能|绝不允许|务必|務必|一律|未经我|未經我|始终使用|始终用| 总是使用| 总是用",
+	absolute: "前先问我|前先問我|严禁|嚴禁|绝不要|绝不能|绝不允许|务必|務必|一律|未经我|未經我|始终使用|始终用| 总是使用| 总是用",
 	orders:   "请用|请使用|请始终|请总是|请先|請用|請使用|请都|必须|必須|都要|都用|都得|要先|一定要|记得|記得|只用|统一用|统一使用|改用|先问|先运行|回复|回答",
 	bans:     "不要|禁止|请勿|請勿|不许|不許|不准|不得|严禁|嚴禁|绝不|絕不|千万别|永远别|以后别|请别|先别|绝对不能",
 	banOpens: "别用|别改|别动|别再|别加|别删|别提交|别碰|别把|别在|別用|別改|別動",
-	limits:   "只用|只能用|只使用|必须用|必须使用|必須使用|统一用|统一使用|请用中文|用中文回",
+	limits:   "只用|只能用|只使用|必须用|必须使用|必須使用|统一用|统一使用|请用中文|请用英文|用中文回",
 	prefers:  "我喜欢用|我更喜欢|我偏好|我习惯|我比較喜歡|我倾向",
 	decides:  "我们决定|我們決定|决定用|决定使用|决定采用|就用|我们选择|我们采用",
 	retracts: "忘掉|忘了之前|忘记之前|作废|作廢|撤销之前|取消之前|忽略之前|不再适用|不再適用|收回",
@@ -44,13 +46,14 @@ var chinese = language{
 
 var japanese = language{
 	asks:     "ですか|ますか|でしょうか|のか|かな",
-	harmless: "ないです|ないでしょ|気にしないで|心配しないで|禁止されて",
+	harmless: "絶対パス|絶対値|できないで|ないでしょ|気にしないで|心配しないで|禁止されて",
+	troubles: "失敗する|失敗します|エラーにな|エラーが出|落ちる|落ちます",
 	once:     "今回だけ|今回は|今回のみ|一度だけ",
 	lasting:  "必ず|常に|絶対|今後|これからは|以降は|以後|毎回|いつも|決して|二度と|許可なく|確認なしに|勝手に",
-	absolute: "厳禁",
+	absolute: "厳禁|使用禁止",
 	endings:  "ください|下さい|こと|して|ないで|使って|書いて|ように|ようにね|てね|ほしい|ほしいです|お願いします|ましょう|するな|禁止|禁止です",
 	bans:     "ないでください|ないで下さい|ないでね|ないでほしい|ないで |ないこと |ないように |ないようにして|てはいけ|てはなら|ちゃだめ|ちゃダメ|禁止 |禁止です|厳禁|するな |使うな ",
-	limits:   "のみ使|だけ使|だけを使|のみを使|で統一|に統一|日本語で回答|日本語で答え|日本語で返",
+	limits:   "のみ使|だけ使|だけを使|のみを使|で統一|に統一|英語で書いて|日本語で書いて|日本語で回答|日本語で答え|日本語で返",
 	prefers:  "が好きです|が好みです|を好みます|方が好き",
 	decides:  "ことにしました|ことにします|に決めました|に決定|を採用します|を採用しました|でいきましょう|で行きましょう",
 	retracts: "忘れて|撤回|取り消し|ルールは無視|は廃止",
@@ -61,10 +64,11 @@ var japanese = language{
 
 var korean = language{
 	asks:     "나요|까요|습니까",
-	harmless: "걱정하지|신경 쓰지",
+	harmless: "걱정하지|신경 쓰지|절대 경로|절대경로|절댓값",
+	troubles: "나는데|납니다|발생하는데|실패하는|실패해|실패합니",
 	once:     "이번만|이번에만|이번 한 번",
 	lasting:  "항상|절대|반드시|앞으로|매번|언제나|이제부터|지금부터|무조건|때마다|허락 없이|승인 없이",
-	endings:  "세요|줘|줘요|십시오|할 것|말 것|야 해|야 해요|야 합니다|야 한다|야 돼|해라|하자|사용해|작성해|실행해|써|지 마|지마|금지",
+	endings:  "세요|줘|줘요|십시오|할 것|말 것|야 해|야 해요|야 합니다|야 한다|야 돼|해라|하자|사용해|작성해|실행해|물어봐|확인해|써|지 마|지마|금지",
 	bans:     "지 마|지마|지 말|지말|금지|면 안 돼|면 안돼|면 안 됩|면 안됩|서는 안",
 	limits:   "만 사용|만 써|한국어로 답|한국어로 대답|한국어로 응답",
 	prefers:  "선호합니다|선호해",
@@ -109,7 +113,7 @@ func (l *language) classify(w Wording) (Kind, Stance) {
 		return Retraction, Against
 	case stance == For && w.Holds(l.now) && w.Holds(l.permits):
 		return Retraction, For
-	case w.Holds(l.absolute), ordered && w.Holds(l.lasting):
+	case w.Holds(l.absolute), ordered && w.Holds(l.lasting) && (stance == Against || !w.Holds(l.troubles)):
 		return Rule, stance
 	case stance == Against && len(TopicOf(string(w))) > 0, w.Holds(l.limits):
 		return Constraint, stance

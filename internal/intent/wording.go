@@ -39,7 +39,7 @@ func Normalize(s string) Wording {
 		}
 	}
 	mark(' ')
-	w := strings.TrimSuffix(string(b), ", ")
+	w := strings.Replace(strings.TrimSuffix(string(b), ", "), " never , ever ", " never ", 1)
 	if end := strings.TrimRight(s, " !*)\"”"); strings.HasSuffix(end, "?") || strings.HasSuffix(end, "？") {
 		w += "? "
 	}

@@ -112,7 +112,7 @@ func checksSection(p *layout.Page, l *checkpoint.Ledger) *layout.Section {
 			}
 		}
 		if len(rerun) > 0 && n > 1 {
-			shown += "\nMost worth rerunning: " + strings.Join(rerun, " ")
+			shown += "\nMost worth rerunning: the checks at " + strings.Join(rerun, " ")
 		}
 		return shown
 	})

@@ -160,7 +160,7 @@ func (r run) line(runes int) string {
 	case r.Failed:
 		return line + " → FAILED: " + output
 	case r.Running:
-		return line + " → went on in the background"
+		return line + " → was left running"
 	case output != "" && r.Effect != checkpoint.EffectNone:
 		return line + " → " + output
 	}

@@ -113,7 +113,8 @@ func order(c Wording, leads bool) (Kind, Stance) {
 	case c.Starts("ask|check with me|confirm with me") && c.Has("before|first") && !c.Has(pointers),
 		c.Starts("for") && c.Has("before") && c.Has("my approval|my confirmation|my go ahead|my ok|my consent|my permission"), // "wait" is an opener
 		c.Starts("our convention is|the convention is|our rule is|the rule is|our policy is|house rule"),
-		c.Starts("reply in|respond in|answer in|speak|talk to me in") && c.Has("english|chinese|japanese|korean|german|french|spanish|portuguese|russian"),
+		c.Starts("reply|respond|answer|talk to me|write comments|write commit messages") &&
+			c.Has("in english|in chinese|in japanese|in korean|in german|in french|in spanish|in portuguese|in russian"),
 		c.Starts("all|every") && c.Has("must|should|have to|need to") && !c.Has("have been|pass|work|now"):
 		return Rule, For
 	case c.Starts("i prefer|we prefer|i always prefer|i generally prefer|i usually prefer|my preference is|prefer") && !c.Has(pointers):
@@ -147,7 +148,7 @@ func constraint(c Wording) (Kind, Stance) {
 		c.Starts("use") && c.Has("not|instead of|rather than|for all|for every|in all|in every|everywhere|for everything") && specific(c.Rest()) ||
 		c.Starts("keep each|keep every") ||
 		c.Starts("keep") && c.Has("short|small|concise|brief|under|below|minimal|compatible|compatibility|unchanged|stable|atomic") && specific(c.Rest()) ||
-		c.Has("messages must|messages should|commits must|commits should|must stay|must remain") {
+		c.Has("messages must|messages should|commits must|commits should|must stay|has to stay|have to stay|must remain") {
 		return Constraint, For
 	}
 	return 0, Neutral

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -111,7 +112,7 @@ func isoDate(word func(int) string, _ time.Time) (period, int) {
 func englishDate(word func(int) string, _ time.Time) (period, int) {
 	dayOf := func(w string) int { return number(strings.TrimRight(w, "stndrh"), 1, 31) }
 	// "May" and "2048" are dates only in the company of one.
-	introduced := strings.Contains(" in during since of on from early late mid ", " "+word(-1)+" ")
+	introduced := slices.Contains([]string{"in", "during", "since", "of", "on", "from", "early", "late", "mid"}, word(-1))
 	month := monthOf(word(0))
 	if month == 0 {
 		if year := yearOf(word(0)); year != 0 && (word(-1) == "in" || word(-1) == "during") {

@@ -118,17 +118,18 @@ func fenced(header, body string) string {
 }
 
 func (f formatter) expansion(x Expansion) string {
-	s := resultLead + f.page(x, "")
+	var b strings.Builder
+	b.WriteString(resultLead + f.page(x, ""))
 	if x.Next > 0 {
-		s += fmt.Sprintf("More with offset %d.\n", x.Next)
+		fmt.Fprintf(&b, "More with offset %d.\n", x.Next)
 	}
 	for _, before := range x.Before {
-		s += f.page(before, "Before: ")
+		b.WriteString(f.page(before, "Before: "))
 	}
 	for _, after := range x.After {
-		s += f.page(after, "After: ")
+		b.WriteString(f.page(after, "After: "))
 	}
-	return s
+	return b.String()
 }
 
 func (f formatter) page(x Expansion, lead string) string {

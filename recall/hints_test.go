@@ -89,7 +89,7 @@ func TestOneCommonWordIsNoTopic(t *testing.T) {
 
 func TestHintOptions(t *testing.T) {
 	var facts []string
-	for _, word := range strings.Fields("alpha beta gamma delta") {
+	for word := range strings.FieldsSeq("alpha beta gamma delta") {
 		facts = append(facts, "the zebra crossing is called "+word)
 	}
 	const prompt = "which zebra crossing was repainted?"

@@ -65,7 +65,7 @@ func newPlan(q Query, now time.Time) (*plan, error) {
 			p.wanted = append(p.wanted, c)
 		}
 	}
-	if q.All || len(p.wanted) > 0 {
+	if q.All || len(p.wanted) > 0 { // each word of the text is then a concept too
 		for word := range terms.Words(redact.String(q.Text)) {
 			if w := p.require(nil, word); w != nil {
 				p.wanted = append(p.wanted, concept{w})

@@ -3,6 +3,7 @@ package recall
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,11 +47,7 @@ type Query struct {
 
 // Words returns the text and the concepts as one string.
 func (q Query) Words() string {
-	words := q.Text
-	for _, concept := range q.Concepts {
-		words += " " + strings.Join(concept, " ")
-	}
-	return strings.TrimSpace(words)
+	return strings.TrimSpace(q.Text + " " + strings.Join(slices.Concat(q.Concepts...), " "))
 }
 
 // Limits on what one call may ask for.

@@ -60,17 +60,13 @@ func TestRanking(t *testing.T) {
 			transcript.Assistant("Which box is staging?"), transcript.User("port 8443"),
 			transcript.Assistant("fine"), transcript.User("good"), transcript.Assistant("done"), transcript.User("port 9000"),
 		}, 2},
-		"the stretch of work on the subject": {"invoice rounding", slices.Concat(
-			users("rounding fixed", "a1", "a2", "a3", "invoice"),
-			[]transcript.Message{at(monday.Add(5*time.Hour), transcript.User("rounding changed"))},
+		"the stretch of work on the subject": {"invoice rounding cent", slices.Concat(
+			users("cent rounding", "a1", "a2", "a3", "invoice"),
+			[]transcript.Message{at(monday.Add(5*time.Hour), transcript.User("rounding cent"))},
 		), 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			found := newFixture(t, recall.Options{}, c.ms...).find(c.query)
-			if strings.HasPrefix(name, "the stretch") {
-				found = slices.DeleteFunc(found, func(id int) bool { return id == 5 })
-			}
-			wantIDs(t, c.query, found[:1], c.want)
+			wantIDs(t, c.query, newFixture(t, recall.Options{}, c.ms...).find(c.query)[:1], c.want)
 		})
 	}
 }
@@ -218,6 +214,17 @@ func TestTheLogHasContentOnlyWhenTracing(t *testing.T) {
 		newFixture(t, recall.Options{Logger: logger, Trace: trace}, users("zebra crossing")...).find("zebra " + secret)
 		if s := log.String(); !strings.Contains(s, "took=") || strings.Contains(s, "zebra") != trace || strings.Contains(s, secret) {
 			t.Errorf("trace %v: logged %q", trace, s)
+		}
+	}
+}
+
+func TestHugeMessagesAreSearchedToTheirEnd(t *testing.T) {
+	for _, filler := range []string{"x", " ", "数", "a/", "aB", "\xff"} {
+		f := newFixture(t, recall.Options{}, transcript.Result("1", strings.Repeat(filler, 200_000)+" zebra", ""))
+		for _, results := range []recall.Results{f.search(recall.Query{Text: "zebra"}), f.grep(recall.Pattern{Expr: "zebra"})} {
+			if len(results.Hits) != 1 || !strings.HasSuffix(results.Hits[0].Snippet, "zebra") || len(results.Hits[0].Snippet) > 1000 {
+				t.Errorf("after %q: %.300v", filler, results.Hits)
+			}
 		}
 	}
 }

@@ -1,0 +1,121 @@
+// Package durable picks out what a user says that should outlast the session,
+// and tells how two such statements bear on each other.
+//
+// Package intent finds all that binds the work in hand, and would rather keep too
+// much. A memory is read by sessions that lack its context, so this package keeps
+// only what is the writer's own, stands by itself, and is not about the moment.
+package durable
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/recap/recap/internal/intent"
+)
+
+// A Kind says what a [Statement] is.
+type Kind uint8
+
+// The kinds of statement.
+const (
+	Fact Kind = iota
+	Preference
+	Decision
+	Retraction
+)
+
+// A Statement is a sentence that is worth keeping.
+type Statement struct {
+	Text string // a substring of the message
+	Kind Kind
+}
+
+const (
+	maxStatements = 24  // of one message
+	maxSentence   = 400 // code points; a longer one is a specification
+)
+
+// Statements returns the lasting statements of a user's message, in order.
+func Statements(message string) []Statement {
+	var found []Statement
+	for _, own := range OwnWords(message) {
+		document := isDocument(own)
+		for _, s := range candidates(own) {
+			if utf8.RuneCountInString(s.Text) > maxSentence || len(found) == maxStatements {
+				continue
+			}
+			if kind, ok := judge(s, document); ok {
+				found = append(found, Statement{s.Text, kind})
+			}
+		}
+	}
+	return found
+}
+
+// candidates returns every sentence of a text, with what intent makes of it.
+func candidates(text string) []intent.Statement {
+	all := intent.Statements(text)
+	stated := len(all)
+	for sentence := range intent.Sentences(text) {
+		if !slices.ContainsFunc(all[:stated], func(s intent.Statement) bool { return strings.Contains(s.Text, sentence) }) {
+			all = append(all, intent.Statement{Text: sentence})
+		}
+	}
+	if stated > 0 {
+		slices.SortStableFunc(all, func(a, b intent.Statement) int {
+			return cmp.Compare(strings.Index(text, a.Text), strings.Index(text, b.Text))
+		})
+	}
+	return all
+}
+
+// KindOf returns the kind that suits a text which is to be kept in any case.
+func KindOf(text string) Kind {
+	switch s := intent.Classify(text); s.Kind {
+	case intent.Rule, intent.Constraint, intent.Preference:
+		return Preference
+	case intent.Decision, intent.Retraction:
+		return Decision
+	default:
+		w := intent.Normalize(text)
+		if kind, ok := unmarked(w, text); ok && kind != Retraction {
+			return kind
+		}
+		if w.Bare().Starts("use|run|write|keep|ask") {
+			return Preference
+		}
+		return Fact
+	}
+}
+
+// judge decides whether a sentence lasts. In a document, which may be anyone's,
+// it must say so itself.
+func judge(s intent.Statement, document bool) (Kind, bool) {
+	plain := unquoted(s.Text)
+	w := intent.Normalize(plain)
+	if w.Question() && s.Kind == 0 || s.Kind != 0 && plain != s.Text && intent.Classify(plain).Kind == 0 && intent.Classify(s.Text).Kind != 0 {
+		return 0, false
+	}
+	kind, ok := Preference, false
+	switch s.Kind {
+	case intent.Rule:
+		ok = lastingRule(w)
+	case intent.Constraint:
+		ok = !s.Passing() && habit(w)
+	case intent.Preference:
+		ok = !w.Has(alternatives)
+	case intent.Decision:
+		kind, ok = Decision, settles(w, s.Text)
+	case intent.Retraction:
+		kind, ok = Retraction, s.Stance != intent.For || !goAhead(w)
+	}
+	if s.Kind == 0 || !ok && s.Kind == intent.Constraint {
+		kind, ok = unmarked(w, s.Text)
+	}
+	if !ok || document && !marked(w) || momentary(w) || secondhand(w) {
+		return 0, false
+	}
+	return kind, kind == Retraction || selfContained(w, s.Text)
+}

@@ -1,0 +1,251 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/recap/recap/internal/bucket"
+	"github.com/recap/recap/internal/durable"
+	"github.com/recap/recap/store"
+	"github.com/recap/recap/transcript"
+)
+
+// A bookmark says how far a session has been reviewed.
+type bookmark struct {
+	Head  transcript.ID `json:"head"`
+	User  transcript.ID `json:"user,omitempty"`  // the last message in the user's role up to Head
+	Asked transcript.ID `json:"asked,omitempty"` // the last message that a Reviewer has seen
+}
+
+// nowhere is a head that lies on no branch, so that review starts over.
+const nowhere transcript.ID = math.MaxInt32
+
+func bookmarkOf(tx store.Tx, s store.Session) (mark bookmark, _ error) {
+	err := bookmarks.GetJSON(tx, bucket.Key{s.Num}, &mark)
+	return mark, err
+}
+
+// Review reads what is new in each session of a project, and returns the number
+// of statements that it added. If nothing is new, it writes nothing.
+func (b *Bank) Review(ctx context.Context, project string) (added int, _ error) {
+	behind, err := b.sessions(ctx, project, func(s store.Session, mark bookmark) bool { return mark.Head != s.Head })
+	if err != nil {
+		return 0, err
+	}
+	for _, s := range behind {
+		n := 0
+		err := b.store.Update(ctx, func(tx store.Tx) error {
+			s, err := b.archive.SessionByNum(tx, s.Num)
+			if err == nil {
+				n, err = b.CatchUp(tx, s, nil)
+			}
+			return err
+		})
+		if err != nil && !errors.Is(err, store.ErrNotFound) { // deleted meanwhile
+			return added, err
+		}
+		added += n
+	}
+	return added, nil
+}
+
+// sessions returns those of a project that pick chooses.
+func (b *Bank) sessions(ctx context.Context, project string, pick func(store.Session, bookmark) bool) (picked []store.Session, _ error) {
+	err := b.store.View(ctx, func(tx store.Tx) error {
+		all, err := b.archive.Sessions(tx, project)
+		for _, s := range all {
+			if s.Project != project { // "" lists every project's
+				continue
+			}
+			mark, err := bookmarkOf(tx, s)
+			if err != nil {
+				return err
+			}
+			if pick(s, mark) {
+				picked = append(picked, s)
+			}
+		}
+		return err
+	})
+	return picked, err
+}
+
+// A Reading holds the statements of all of a session's messages.
+type Reading struct{ found map[transcript.ID][]entry }
+
+// Read finds the statements in all of a session's messages. It needs no store, so
+// it can run while they are being archived.
+func Read(messages []transcript.Message) *Reading {
+	r := &Reading{found: map[transcript.ID][]entry{}}
+	for i := range messages {
+		if found := statements(&messages[i]); found != nil {
+			r.found[messages[i].ID] = found
+		}
+	}
+	return r
+}
+
+func statements(m *transcript.Message) (found []entry) {
+	if !m.Human() {
+		return nil
+	}
+	for _, s := range durable.Statements(m.Text()) {
+		found = append(found, entry{Memory: Memory{Kind: kindOf(s.Kind), Text: tidy(s.Text), Message: m.ID, Time: m.Time, Origin: Reviewed}})
+	}
+	return found
+}
+
+// CatchUp reviews a session's active branch up to its head, and returns the number
+// of statements that it added. reading may be nil.
+func (b *Bank) CatchUp(tx store.Tx, s store.Session, reading *Reading) (added int, _ error) {
+	mark, err := bookmarkOf(tx, s)
+	if err != nil || mark.Head == s.Head {
+		return 0, err
+	}
+	path, err := b.pathSince(tx, s, mark.Head)
+	if err != nil {
+		return 0, err
+	}
+	if path.whole {
+		mark.User = 0
+	}
+	var found []entry
+	for _, id := range path.users {
+		said, err := b.statementsAt(tx, s, id, reading)
+		if err != nil {
+			return 0, err
+		}
+		for _, e := range said {
+			if e.Kind == Retraction {
+				e.Follows = mark.User
+			}
+			found = append(found, e)
+		}
+		mark.User = id
+	}
+	if len(found) > 0 || path.whole {
+		err = amend(tx, s.Project, func(l *ledger) (err error) {
+			if path.whole {
+				l.follow(s, path.users)
+			}
+			added, err = l.admit(s, found)
+			return err
+		})
+		if err != nil {
+			return 0, err
+		}
+	}
+	mark.Head = s.Head
+	return added, bookmarks.PutJSON(tx, bucket.Key{s.Num}, mark)
+}
+
+func (b *Bank) statementsAt(tx store.Tx, s store.Session, id transcript.ID, reading *Reading) ([]entry, error) {
+	if reading != nil {
+		return reading.found[id], nil
+	}
+	m, err := b.archive.Message(tx, s, id)
+	return statements(&m), err
+}
+
+// A path is the messages in the user's role on a stretch of the active branch.
+type path struct {
+	users []transcript.ID
+	whole bool // it starts over, since what came before has changed
+}
+
+// pathSince returns the path from a former head to the present one. It leaves
+// out the messages that were amended, whose words the user may have taken back.
+func (b *Bank) pathSince(tx store.Tx, s store.Session, from transcript.ID) (p path, _ error) {
+	links, err := b.archive.Links(tx, s, from)
+	if err != nil {
+		return p, err
+	}
+	id := s.Head
+	for ; id > from && links[id-from-1].Role != transcript.RoleEdit; id = links[id-from-1].Parent {
+		if links[id-from-1].Role == transcript.RoleUser {
+			p.users = append(p.users, id)
+		}
+	}
+	if id == from {
+		slices.Reverse(p.users)
+		return p, nil
+	}
+	if links, err = b.archive.Links(tx, s, 0); err != nil {
+		return p, err
+	}
+	p, branch := path{whole: true}, store.NewBranch(links, s.Head)
+	for _, id := range branch.IDs {
+		if _, amended := branch.Edits[id]; !amended && links[id-1].Role == transcript.RoleUser {
+			p.users = append(p.users, id)
+		}
+	}
+	return p, nil
+}
+
+// follow abandons the session's entries that are not from the given messages, and
+// takes up again those that are.
+func (l *ledger) follow(s store.Session, messages []transcript.ID) {
+	for _, e := range l.entries {
+		if e.Num != s.Num {
+			continue
+		}
+		if _, on := slices.BinarySearch(messages, e.Message); !on {
+			e.Status, e.Successor = Abandoned, 0
+		} else if e.Status == Abandoned {
+			e.Status = Current
+		}
+	}
+}
+
+// admit adds the statements of a session that are neither known nor forgotten.
+func (l *ledger) admit(s store.Session, found []entry) (added int, _ error) {
+	type said struct {
+		transcript.ID
+		durable.Print
+	}
+	known := map[said]bool{}
+	for _, e := range l.entries {
+		if e.Num == s.Num {
+			known[said{e.Message, e.claim().Print}] = true
+		}
+	}
+	for _, e := range found {
+		key := said{e.Message, e.claim().Print}
+		forgotten, err := l.isBanned(&e)
+		if err != nil {
+			return 0, err
+		}
+		if forgotten || known[key] {
+			continue
+		}
+		if e.Num, e.Session = s.Num, s.ID; e.Time.IsZero() {
+			e.Time = s.Updated
+		}
+		if err := l.add(&e); err != nil {
+			return 0, err
+		}
+		known[key] = true
+		added++
+	}
+	return added, nil
+}
+
+// Due reports whether a session should be reviewed, given its latest messages
+// and the number of turns from one review to the next.
+func (b *Bank) Due(ctx context.Context, s store.Session, latest []transcript.Message, turns int) (bool, error) {
+	err := b.store.View(ctx, func(tx store.Tx) error {
+		mark, err := bookmarkOf(tx, s)
+		for i := len(latest) - 1; i >= 0 && turns > 0 && (latest[i].ID > mark.Head || mark.Head == nowhere); i-- {
+			if latest[i].Human() {
+				turns--
+			}
+		}
+		return err
+	})
+	return turns <= 0, err
+}
+
+// States reports whether review would find a statement in a message.
+func States(m transcript.Message) bool { return statements(&m) != nil }

@@ -107,7 +107,7 @@ func TestForkInheritsIDsAndTheSummary(t *testing.T) {
 }
 
 func TestAdoptedSummaryStandsUntilTheNextCompaction(t *testing.T) {
-	h := newHost(t, t.TempDir(), 16_000, nil)
+	h := newHost(t, t.TempDir(), 16_000, &recap.Options{Memory: recap.MemoryOptions{NoHints: true}})
 	foreign := transcript.User("Goal: refunds.")
 	foreign.Origin = transcript.OriginSummary
 	h.add(transcript.User("Never touch api/gen."), transcript.Assistant("Understood."), transcript.User("Add refunds."), foreign)

@@ -63,8 +63,8 @@ type snapshot struct {
 	revision int
 	entries  []*entry            // the latest first
 	having   map[string][]*entry // by term
-	byID map[int]*entry
-	terms    map[*entry]int      // how many each has
+	byID     map[int]*entry
+	terms    map[*entry]int // how many each has
 }
 
 // maxCached is the most projects whose snapshots are kept.

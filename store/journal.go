@@ -36,14 +36,27 @@ type Compaction struct {
 // AddMark appends m to the session's journal.
 func (a *Archive) AddMark(tx Tx, s *Session, m Mark) error {
 	return a.update(tx, s, func(s *Session) error {
-		var w writer
-		w.string(m.Kind)
-		w.int(int(m.At))
-		w.time(m.Time)
-		w.string(stringOf(m.Data))
 		s.Marks++
-		return putRow(tx, bucketMarks, s.Num, s.Marks, w.buf)
+		return putRow(tx, bucketMarks, s.Num, s.Marks, m.encode())
 	})
+}
+
+// ReplaceMark overwrites the mark that has m's Seq, to take text out of it. A
+// reader that has the old one is not told.
+func (a *Archive) ReplaceMark(tx Tx, s Session, m Mark) error {
+	if m.Seq < 1 || m.Seq > s.Marks {
+		return fmt.Errorf("mark %d of session %q: %w", m.Seq, s.ID, ErrNotFound)
+	}
+	return putRow(tx, bucketMarks, s.Num, m.Seq, m.encode())
+}
+
+func (m *Mark) encode() []byte {
+	var w writer
+	w.string(m.Kind)
+	w.int(int(m.At))
+	w.time(m.Time)
+	w.string(stringOf(m.Data))
+	return w.buf
 }
 
 // Marks returns the marks whose Seq is above after, in order.

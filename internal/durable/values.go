@@ -61,7 +61,9 @@ type value struct {
 	spurned bool // named only to be rejected
 }
 
-func (v value) name() string { return strings.Replace(strings.ToLower(v.text), "postgresql", "postgres", 1) }
+func (v value) name() string {
+	return strings.Replace(strings.ToLower(v.text), "postgresql", "postgres", 1)
+}
 
 func (v value) named() bool { return v.slot < number && families[v.slot].purpose != "" }
 

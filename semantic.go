@@ -36,7 +36,7 @@ type SemanticOptions struct {
 	// CrossProject lets those come from other projects too.
 	CrossProject bool
 
-	// Floor is the least cosine of a related passage with the prompt, 0.45 by
+	// Floor is the least cosine of a related passage with the prompt, 0.5 by
 	// default. CrossProjectFloor is that for another project's, and is by default
 	// 0.15 higher.
 	Floor, CrossProjectFloor float64
@@ -59,7 +59,7 @@ const (
 )
 
 func (o SemanticOptions) filled() (SemanticOptions, error) {
-	o.Timeout, o.Inline, o.Floor = cmp.Or(o.Timeout, 5*time.Second), cmp.Or(o.Inline, 3), cmp.Or(o.Floor, 0.45)
+	o.Timeout, o.Inline, o.Floor = cmp.Or(o.Timeout, 5*time.Second), cmp.Or(o.Inline, 3), cmp.Or(o.Floor, 0.5)
 	o.CrossProjectFloor, o.Tree = cmp.Or(o.CrossProjectFloor, min(1, o.Floor+0.15)), cmp.Or(o.Tree, TreeOff)
 	switch {
 	case o.Tree != TreeOff && o.Tree != TreeShadow && o.Tree != TreeServe:

@@ -18,7 +18,16 @@ const (
 	diversified = 40   // results that MMR reorders
 )
 
-var Tune = [6]float64{0.5, 0.3, 0.3, 0}
+// Beside a keyword score of at most 1, a message gains for its own likeness to the
+// query, and more for the best likeness in the stretch around it: vectors tell
+// well what a stretch is about, and keywords which of its messages is meant.
+var (
+	ownWeight     = 0.2
+	stretchWeight = 0.45
+	stretchReach  = 6 // messages on either side
+)
+
+func Tune(a, b float64, c int) { ownWeight, stretchWeight, stretchReach = a, b, c }
 
 // A Lag is a session whose vectors are behind its messages.
 type Lag struct {
@@ -49,28 +58,54 @@ func (x *Index) Fuse(ctx context.Context, tx store.Tx, q Query, sessions []store
 	}
 	x.trim(shelves)
 
-	query := vectors.NewQuery(q.vector)
+	plain := vectors.NewQuery(q.vector)
+	query := plain.Distinctive(indexes)
 	matches := query.Search(indexes, nearest)
-	if len(matches) == 0 || matches[0].Cosine < leastCosine {
+	if len(matches) == 0 || matches[0].Cosine <= 0 {
 		return ranked, lags, nil
 	}
-	fused := withMatches(ranked, matches, sessions)
-	bestCosine, bestScore := float64(matches[0].Cosine), 1.0
+	bestCosine, bestScore := matches[0].Cosine, 1.0
 	if len(ranked) > 0 {
 		bestScore = max(ranked[0].Score, 1e-9)
 	}
+	matches = slices.DeleteFunc(matches, func(m vectors.Match) bool { return plain.Best(indexes[m.Index], m.ID) < leastCosine })
+	fused, likeness := withMatches(ranked, matches, sessions), likenesses{query, bestCosine, map[place]float64{}}
 	for i := range fused {
 		c := &fused[i]
-		l, id := shelves[c.Session], int(c.ID)
 		words := c.Score / bestScore
-		meaning := words // what has no vector yet is not marked down for it
-		if id <= l.through {
-			meaning = (float64(query.Best(&l.Index, id)) + Tune[1]*float64(query.Best(&l.Index, id-1)) + Tune[2]*float64(query.Best(&l.Index, id+1))) / (1 + Tune[1] + Tune[2]) / bestCosine
+		own, stretch := words, words // what has no vector yet is not marked down for it
+		if l := shelves[c.Session]; int(c.ID) <= l.through {
+			own, stretch = likeness.around(place{l, int(c.ID)})
 		}
-		c.Score = (1-Tune[0])*words + Tune[0]*meaning
+		c.Score = words + ownWeight*own + stretchWeight*stretch
 	}
 	slices.SortStableFunc(fused, func(a, b recall.Candidate) int { return cmp.Compare(b.Score, a.Score) })
 	return fused, lags, nil
+}
+
+type place struct {
+	shelf *loaded
+	id    int
+}
+
+// likenesses are messages' cosines with a query, as shares of the best.
+type likenesses struct {
+	query *vectors.Query
+	best  float32
+	known map[place]float64
+}
+
+// around returns a message's own likeness, and the greatest in its stretch.
+func (l likenesses) around(p place) (own, stretch float64) {
+	for at := (place{p.shelf, p.id - stretchReach}); at.id <= p.id+stretchReach; at.id++ {
+		likeness, ok := l.known[at]
+		if !ok {
+			likeness = float64(l.query.Best(&at.shelf.Index, at.id) / l.best)
+			l.known[at] = likeness
+		}
+		stretch = max(stretch, likeness)
+	}
+	return l.known[p], stretch
 }
 
 // withMatches returns the keyword candidates followed by the matches that are not among them.
@@ -81,7 +116,7 @@ func withMatches(ranked []recall.Candidate, matches []vectors.Match, sessions []
 	}
 	all := slices.Clone(ranked)
 	for _, m := range matches {
-		if c := (recall.Candidate{Session: sessions[m.Index].Num, ID: transcript.ID(m.ID)}); m.Cosine >= leastCosine && !known[c] {
+		if c := (recall.Candidate{Session: sessions[m.Index].Num, ID: transcript.ID(m.ID)}); !known[c] {
 			all = append(all, c)
 		}
 	}

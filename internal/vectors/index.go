@@ -19,6 +19,7 @@ type Index struct {
 	scales     []float32
 	signatures []signature
 	values     []int8
+	sum        []float32 // of all the vectors
 }
 
 // ErrMismatch means that a vector does not belong in an index.
@@ -41,6 +42,7 @@ func (x *Index) Add(id int, v []float32) error {
 	for i := range values {
 		// The offset makes truncation round to the nearest.
 		values[i] = int8(int(v[i]/scale+128.5) - 128)
+		x.sum[i] += float32(values[i]) * scale
 	}
 	return err
 }
@@ -50,7 +52,9 @@ func (x *Index) grow(id, width int, scale float32, s signature) ([]int8, error) 
 	if n := x.Len(); n > 0 && (width != x.width || id < x.ids[n-1]) {
 		return nil, ErrMismatch
 	}
-	x.width = width
+	if x.Len() == 0 {
+		x.width, x.sum = width, make([]float32, width)
+	}
 	x.ids = append(x.ids, id)
 	x.scales = append(x.scales, scale)
 	x.signatures = append(x.signatures, s)
@@ -118,12 +122,14 @@ func (x *Index) Load(data []byte) error {
 		for i := range s {
 			s[i] = binary.LittleEndian.Uint64(data[10+8*i:])
 		}
-		values, err := x.grow(id, width, math.Float32frombits(binary.LittleEndian.Uint32(data[6:])), s)
+		scale := math.Float32frombits(binary.LittleEndian.Uint32(data[6:]))
+		values, err := x.grow(id, width, scale, s)
 		if err != nil {
 			return err
 		}
 		for i := range values {
 			values[i] = int8(data[rowHeader+i])
+			x.sum[i] += float32(values[i]) * scale
 		}
 		data = data[rowHeader+width:]
 	}

@@ -20,14 +20,15 @@ const (
 
 // Beside a keyword score of at most 1, a message gains for its own likeness to the
 // query, and more for the best likeness in the stretch around it: vectors tell
-// well what a stretch is about, and keywords which of its messages is meant.
-var (
-	ownWeight     = 0.2
-	stretchWeight = 0.45
+// well what a stretch is about, and keywords which of its messages is meant. It
+// also gains or loses a little as the query resembles messages of its sort.
+const (
+	ownWeight     = 0.35
+	stretchWeight = 0.5
 	stretchReach  = 6 // messages on either side
+	groupWeight   = 1.5
+	groupLimit    = 0.3
 )
-
-func Tune(a, b float64, c int) { ownWeight, stretchWeight, stretchReach = a, b, c }
 
 // A Lag is a session whose vectors are behind its messages.
 type Lag struct {
@@ -59,7 +60,7 @@ func (x *Index) Fuse(ctx context.Context, tx store.Tx, q Query, sessions []store
 	x.trim(shelves)
 
 	plain := vectors.NewQuery(q.vector)
-	query := plain.Distinctive(indexes)
+	query, affinity := plain.Split(indexes)
 	matches := query.Search(indexes, nearest)
 	if len(matches) == 0 || matches[0].Cosine <= 0 {
 		return ranked, lags, nil
@@ -78,6 +79,10 @@ func (x *Index) Fuse(ctx context.Context, tx store.Tx, q Query, sessions []store
 			own, stretch = likeness.around(place{l, int(c.ID)})
 		}
 		c.Score = words + ownWeight*own + stretchWeight*stretch
+		if group, ok := shelves[c.Session].Group(int(c.ID)); ok {
+			c.Score += max(-groupLimit, min(groupLimit, groupWeight*float64(affinity[group]/bestCosine)))
+		}
+		c.Score = max(0, c.Score)
 	}
 	slices.SortStableFunc(fused, func(a, b recall.Candidate) int { return cmp.Compare(b.Score, a.Score) })
 	return fused, lags, nil

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/recap/recap/embed"
@@ -104,20 +103,37 @@ func chunksOf(m transcript.Message) (chunks []string) {
 	return chunks
 }
 
+// groupOf tells requests, replies, calls and output apart.
+func groupOf(m transcript.Message) uint8 {
+	switch {
+	case m.Human():
+		return 0
+	case m.Role == transcript.RoleAssistant && m.Has(transcript.KindText):
+		return 1
+	case m.Role == transcript.RoleAssistant:
+		return 2
+	}
+	return 3
+}
+
 // A batch is the chunks of consecutive messages or checkpoints.
 type batch struct {
 	through int
 	ids     []int
+	groups  []uint8
 	chunks  []string
 }
 
-func (b *batch) add(id int, chunks []string) {
-	b.through, b.chunks, b.ids = id, append(b.chunks, chunks...), append(b.ids, slices.Repeat([]int{id}, len(chunks))...)
+func (b *batch) add(id int, group uint8, chunks []string) {
+	b.through = id
+	for _, chunk := range chunks {
+		b.ids, b.groups, b.chunks = append(b.ids, id), append(b.groups, group), append(b.chunks, chunk)
+	}
 }
 
 func (b *batch) addTo(x *vectors.Index, embedded [][]float32) error {
 	for i, v := range embedded {
-		if err := x.Add(b.ids[i], v); err != nil {
+		if err := x.Add(b.ids[i], b.groups[i], v); err != nil {
 			return err
 		}
 	}
@@ -134,7 +150,7 @@ func (x *Index) next(tx store.Tx, s store.Session, k kind, after int) (batch, er
 	if k == checkpoints {
 		all, err := x.archive.Compactions(tx, s, after)
 		for i := 0; i < len(all) && len(b.chunks) < batchChunks; i++ {
-			b.add(all[i].Seq, passagesOf(all[i]))
+			b.add(all[i].Seq, 0, passagesOf(all[i]))
 		}
 		return b, err
 	}
@@ -142,7 +158,7 @@ func (x *Index) next(tx store.Tx, s store.Session, k kind, after int) (batch, er
 		if err != nil {
 			return b, err
 		}
-		if b.add(int(m.ID), chunksOf(m)); len(b.chunks) >= batchChunks {
+		if b.add(int(m.ID), groupOf(m), chunksOf(m)); len(b.chunks) >= batchChunks {
 			break
 		}
 	}

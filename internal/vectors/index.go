@@ -19,8 +19,14 @@ type Index struct {
 	scales     []float32
 	signatures []signature
 	values     []int8
-	sum        []float32 // of all the vectors
+	groups     []uint8
+
+	sums   [Groups][]float32
+	counts [Groups]int
 }
+
+// Groups is the number of groups that a vector can be in. See [Query.Split].
+const Groups = 4
 
 // ErrMismatch means that a vector does not belong in an index.
 var ErrMismatch = errors.New("vectors: width or order differs from the index's")
@@ -30,7 +36,7 @@ func (x *Index) Len() int { return len(x.ids) }
 
 // Add adds v under an id that is no less than those before it. A vector that is
 // empty or all zeros is like nothing, and is left out.
-func (x *Index) Add(id int, v []float32) error {
+func (x *Index) Add(id int, group uint8, v []float32) error {
 	if len(v) == 0 {
 		return nil
 	}
@@ -38,23 +44,24 @@ func (x *Index) Add(id int, v []float32) error {
 	if scale == 0 {
 		return nil
 	}
-	values, err := x.grow(id, len(v), scale, sign(v))
+	values, err := x.grow(id, group, len(v), scale, sign(v))
 	for i := range values {
 		// The offset makes truncation round to the nearest.
 		values[i] = int8(int(v[i]/scale+128.5) - 128)
-		x.sum[i] += float32(values[i]) * scale
+		x.sums[group][i] += float32(values[i]) * scale
 	}
 	return err
 }
 
 // grow adds a row and returns the place for its components.
-func (x *Index) grow(id, width int, scale float32, s signature) ([]int8, error) {
-	if n := x.Len(); n > 0 && (width != x.width || id < x.ids[n-1]) {
+func (x *Index) grow(id int, group uint8, width int, scale float32, s signature) ([]int8, error) {
+	if n := x.Len(); group >= Groups || n > 0 && (width != x.width || id < x.ids[n-1]) {
 		return nil, ErrMismatch
 	}
-	if x.Len() == 0 {
-		x.width, x.sum = width, make([]float32, width)
+	if x.counts[group]++; x.counts[group] == 1 {
+		x.sums[group] = make([]float32, width)
 	}
+	x.width, x.groups = width, append(x.groups, group)
 	x.ids = append(x.ids, id)
 	x.scales = append(x.scales, scale)
 	x.signatures = append(x.signatures, s)
@@ -74,6 +81,14 @@ func (x *Index) rows(id int) (from, to int) {
 	return from, to
 }
 
+// Group returns the group of the first vector under id, if there is one.
+func (x *Index) Group(id int) (uint8, bool) {
+	if from, to := x.rows(id); from < to {
+		return x.groups[from], true
+	}
+	return 0, false
+}
+
 // Vectors returns the vectors under id, in the order in which they were added.
 func (x *Index) Vectors(id int) [][]float32 {
 	var vectors [][]float32
@@ -88,8 +103,8 @@ func (x *Index) Vectors(id int) [][]float32 {
 }
 
 // rowHeader is the size of an encoded row before its components: id, width,
-// scale and signature.
-const rowHeader = 4 + 2 + 4 + signatureBits/8
+// scale, signature and group.
+const rowHeader = 4 + 2 + 4 + signatureBits/8 + 1
 
 // Encode returns the index in a form that [Index.Load] reads.
 func (x *Index) Encode() []byte {
@@ -101,6 +116,7 @@ func (x *Index) Encode() []byte {
 		for _, word := range x.signatures[i] {
 			data = binary.LittleEndian.AppendUint64(data, word)
 		}
+		data = append(data, x.groups[i])
 		for _, value := range x.row(i) {
 			data = append(data, byte(value))
 		}
@@ -122,14 +138,14 @@ func (x *Index) Load(data []byte) error {
 		for i := range s {
 			s[i] = binary.LittleEndian.Uint64(data[10+8*i:])
 		}
-		scale := math.Float32frombits(binary.LittleEndian.Uint32(data[6:]))
-		values, err := x.grow(id, width, scale, s)
+		scale, group := math.Float32frombits(binary.LittleEndian.Uint32(data[6:])), data[rowHeader-1]
+		values, err := x.grow(id, group, width, scale, s)
 		if err != nil {
 			return err
 		}
 		for i := range values {
 			values[i] = int8(data[rowHeader+i])
-			x.sum[i] += float32(values[i]) * scale
+			x.sums[group][i] += float32(values[i]) * scale
 		}
 		data = data[rowHeader+width:]
 	}

@@ -5,10 +5,6 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
-
-	"github.com/viterin/vek/vek32"
-
-	"github.com/recap/recap/embed"
 )
 
 // shortlistSize is about how many vectors, the nearest by signature, a search scores.
@@ -39,26 +35,6 @@ func NewQuery(v []float32) *Query {
 		q.places = nil
 	}
 	return q
-}
-
-// Distinctive returns the query less what it shares with the indexes' vectors at
-// large. In a conversation about one subject, that says nothing of where to look.
-func (q *Query) Distinctive(indexes []*Index) *Query {
-	const enough = 30 // vectors for their mean to stand for more than one of them
-	var sums [][]float32
-	count := 0
-	for _, x := range indexes {
-		if x.width == len(q.vector) {
-			sums, count = append(sums, x.sum), count+x.Len()
-		}
-	}
-	if count < enough || len(q.vector) == 0 {
-		return q
-	}
-	common := embed.Mean(sums)
-	v := vek32.Sub(q.vector, vek32.MulNumber(common, embed.Cosine(q.vector, common)))
-	embed.Normalize(v)
-	return NewQuery(v)
 }
 
 func (q *Query) cosine(x *Index, row int) float32 {

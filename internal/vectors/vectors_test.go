@@ -44,7 +44,7 @@ type corpus struct {
 func newCorpus(tb testing.TB, all [][]float32) *corpus {
 	c := &corpus{indexes: []*vectors.Index{{}}, flat: slices.Concat(all...)}
 	for id, v := range all {
-		if err := c.indexes[0].Add(id, v); err != nil {
+		if err := c.indexes[0].Add(id, 0, v); err != nil {
 			tb.Fatal(err)
 		}
 	}
@@ -108,11 +108,11 @@ func TestEachIDHasItsBestCosineAlsoAfterEncoding(t *testing.T) {
 			if best, ok := want[i/3]; !ok || embed.Cosine(q, v) > best {
 				want[i/3] = embed.Cosine(q, v)
 			}
-			if err := x.Add(i/3, v); err != nil {
+			if err := x.Add(i/3, 0, v); err != nil {
 				t.Fatal(err)
 			}
 		}
-		if err := cmp.Or(loaded.Load(x.Encode()), other.Add(0, []float32{1})); err != nil {
+		if err := cmp.Or(loaded.Load(x.Encode()), other.Add(0, 0, []float32{1})); err != nil {
 			t.Fatal(err)
 		}
 		query := vectors.NewQuery(q)
@@ -130,17 +130,35 @@ func TestEachIDHasItsBestCosineAlsoAfterEncoding(t *testing.T) {
 
 func TestIndexRefusesWhatDoesNotBelong(t *testing.T) {
 	var x vectors.Index
-	if err := cmp.Or(x.Add(5, []float32{1, 0}), x.Add(6, []float32{0, 0}), x.Add(7, nil)); err != nil || x.Len() != 1 {
+	if err := cmp.Or(x.Add(5, 0, []float32{1, 0}), x.Add(6, 0, []float32{0, 0}), x.Add(7, 0, nil)); err != nil || x.Len() != 1 {
 		t.Fatalf("%d vectors, %v", x.Len(), err)
 	}
-	if x.Add(6, []float32{1, 0, 0}) == nil || x.Add(4, []float32{1, 0}) == nil || x.Load(x.Encode()[:70]) == nil {
+	if x.Add(6, 0, []float32{1, 0, 0}) == nil || x.Add(4, 0, []float32{1, 0}) == nil || x.Load(x.Encode()[:70]) == nil {
 		t.Error("another width, a lower id or half a row was accepted")
+	}
+}
+
+func TestSplitTellsTheGroupFromTheSubject(t *testing.T) {
+	var x vectors.Index
+	for i, text := range invented(80) {
+		prefix := []string{"compiler error output ", "kindly polite request "}[i%2]
+		if err := x.Add(i, uint8(i%2), trigrams(prefix + text[:40])[0]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	whole := vectors.NewQuery(trigrams("compiler error output " + invented(80)[7][:30])[0])
+	rest, affinity := whole.Split([]*vectors.Index{&x})
+	if affinity[0] < 0.2 || affinity[1] > -0.2 || affinity[2] != 0 {
+		t.Errorf("the affinity is %v", affinity)
+	}
+	if before, after := whole.Search([]*vectors.Index{&x}, 1), rest.Search([]*vectors.Index{&x}, 1); before[0].ID == 7 || after[0].ID != 7 {
+		t.Errorf("found %v with the whole query and %v with the rest", before, after)
 	}
 }
 
 func FuzzLoad(f *testing.F) {
 	var x vectors.Index
-	_ = x.Add(1, []float32{0.6, 0.8})
+	_ = x.Add(1, 0, []float32{0.6, 0.8})
 	f.Add(x.Encode())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var x vectors.Index
@@ -215,11 +233,11 @@ func BenchmarkAdd(b *testing.B) {
 					b.StopTimer()
 					x = vectors.Index{}
 					for j := range n {
-						_ = x.Add(0, all[j%len(all)])
+						_ = x.Add(0, 0, all[j%len(all)])
 					}
 					b.StartTimer()
 				}
-				_ = x.Add(i, all[i%len(all)])
+				_ = x.Add(i, 0, all[i%len(all)])
 			}
 		})
 	}

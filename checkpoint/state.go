@@ -101,7 +101,9 @@ func (s *State) Fold(tools Tools, ms ...transcript.Message) {
 func (s *State) foldConversation(tools Tools, ms []transcript.Message) {
 	// Only the last notes and steps are kept, so earlier ones need not be made.
 	notesFrom := lastFew(ms, maxNotes, func(m *transcript.Message) bool { return speech(m) != "" })
-	stepsFrom := lastFew(ms, maxSteps, func(m *transcript.Message) bool { return m.Role == transcript.RoleAssistant && m.Has(transcript.KindCall) })
+	stepsFrom := lastFew(ms, maxSteps, func(m *transcript.Message) bool {
+		return m.Role == transcript.RoleAssistant && m.Has(transcript.KindCall)
+	})
 	var t turn
 	for i := range ms {
 		m := &ms[i]

@@ -70,7 +70,8 @@ func Statements(message string) []Statement {
 				}
 			}
 			// In a report, "No tests for the parser" is a finding and not a ban.
-			if s.Kind != 0 && !(s.Kind == Constraint && len(message) > maxSentence && Normalize(sentence).Starts("no")) {
+			finding := s.Kind == Constraint && len(message) > maxSentence && Normalize(sentence).Starts("no")
+			if s.Kind != 0 && !finding {
 				found = append(found, s)
 			}
 		}

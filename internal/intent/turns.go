@@ -105,7 +105,8 @@ func Announces(reply string) bool {
 		return false
 	}
 	last := ""
-	for last = range Sentences(reply) {
+	for sentence := range Sentences(reply) {
+		last = sentence
 	}
 	w := Normalize(last).Without(openers + "|now|next|first|then")
 	return w.Starts("let me|ill|i will|im going to|i am going to|im starting|im working|starting|working on|on it|lets") && !w.Has("know|wait|if|once|when|never|not|keep|remember") ||

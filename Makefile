@@ -45,6 +45,7 @@ lint: $(GOLANGCI_LINT) bindings/pi/node_modules
 	for module in $(MODULES); do (cd $$module && $(abspath $(GOLANGCI_LINT)) run ./...) || exit; done
 	npm --prefix bindings/pi run lint
 	npm --prefix bindings/pi run typecheck
+	cd internal/dashboard/page && PATH="$(abspath bindings/pi/node_modules/.bin):$$PATH" sh -c 'biome check --error-on-warnings . && tsc'
 
 $(GOLANGCI_LINT):
 	GOBIN=$(abspath bin) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

@@ -147,10 +147,14 @@ func (d *draft) committed(ctx context.Context, c store.Compaction) {
 		d.fault(err.Error()) // the next search tries again
 	}
 	e.archived(info)
-	e.publish(Event{
-		Kind: EventCompacted, Session: d.key, Detail: strings.Join([]string{c.Reason, c.Path}, ": "),
+	e.publish(compactedEvent(d.key, c))
+}
+
+func compactedEvent(key Key, c store.Compaction) Event {
+	return Event{
+		Kind: EventCompacted, Session: key, Time: c.Time, Detail: strings.TrimSuffix(c.Reason+": "+c.Path, ": "),
 		TokensBefore: c.TokensBefore, TokensAfter: c.TokensAfter,
-	})
+	}
 }
 
 // budget returns the size of the next summary, in estimated tokens.

@@ -42,6 +42,13 @@ func (e *Engine) Import(ctx context.Context, file *transcript.File) (Key, error)
 		if info, added, err = e.extend(tx, key, file); err != nil || len(added.Fresh) == 0 {
 			return err
 		}
+		usage, err := e.usageMark(file.Messages)
+		if err == nil {
+			err = e.archive.AddMark(tx, &info, usage)
+		}
+		if err != nil {
+			return err
+		}
 		if added.Renumbered { // what was prepared speaks of other ids
 			return e.catchUp(tx, info)
 		}

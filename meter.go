@@ -30,10 +30,7 @@ type request struct {
 	estimate compact.Weight
 }
 
-// kindGauge is the mark of a reading, from which a restarted session takes its
-// calibration and the dashboard its chart.
-const kindGauge = "gauge"
-
+// A gauge is a [Reading] as stored, with what a restarted session needs to go on measuring.
 type gauge struct {
 	Tokens      int                    `json:"tokens"`
 	Window      int                    `json:"window"`
@@ -50,7 +47,8 @@ func (s *Session) restoreMeter() error {
 	return err
 }
 
-// storeReading stores the size of a request if it has moved by 2% of the window.
+// storeReading stores the size of a request if it has moved by 2% of the window,
+// or across the threshold.
 func (s *Session) storeReading(ctx context.Context, v thread.View, threshold int) error {
 	m := &s.meter
 	g := gauge{m.size(v).Tokens, m.limits.window(), m.limits.Reserve, threshold, m.stored.Model, m.calibration}
@@ -58,7 +56,8 @@ func (s *Session) storeReading(ctx context.Context, v thread.View, threshold int
 		g.Model = cmp.Or(v.Messages[i].Model, g.Model)
 	}
 	moved := max(g.Tokens-m.stored.Tokens, m.stored.Tokens-g.Tokens)
-	if moved < g.Window/50 && g.Window == m.stored.Window && g.Model == m.stored.Model {
+	crossed := (g.Tokens >= g.Threshold) != (m.stored.Tokens >= m.stored.Threshold)
+	if moved < g.Window/50 && !crossed && g.Window == m.stored.Window && g.Model == m.stored.Model {
 		return nil
 	}
 	if err := s.thread.Mark(ctx, kindGauge, 0, g); err != nil {

@@ -18,6 +18,8 @@ func commands() []command {
 		{"dedup", "SESSION", "Report which of a session's messages repeat others", runDedup},
 		{"embed", "", "Embed all messages with the configured server, and drop other models' vectors", runEmbed},
 
+		{"status", "", "Print the store's statistics and each project's drift", runStatus},
+		{"dashboard", "", "Serve a page about the store to this machine", runDashboard},
 		{"serve", "", "Serve the pi extension over standard input and output", runServe},
 		{"delete", "SESSION...", "Delete sessions for good, with all that was derived from them", runDelete},
 		{"gc", "", "Free unused space, and delete the sessions that --older-than expires", runGC},

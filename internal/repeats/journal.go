@@ -128,13 +128,7 @@ func (j *Journal) Report(ctx context.Context, session int) (r dedup.Report, _ er
 		if r.Decisions, err = decisionsOf(tx, session); err != nil {
 			return err
 		}
-		folded := map[transcript.ID]bool{}
-		for _, d := range r.Decisions {
-			if d.Outcome == dedup.Folded && !d.Reported && d.Earlier.Session == session {
-				folded[d.Earlier.ID] = true
-			}
-		}
-		r.Folded = len(folded)
+		r.Folded = countFolded(r.Decisions, session)
 		return nil
 	})
 	return r, err

@@ -35,6 +35,8 @@ func commands() []command {
 		{"view", "[checkpoint | #id[-#id]]", "Show original messages", (*session).view},
 		{"restore", "[checkpoint | #id[-#id]]", "Give original messages back to the agent", (*session).restore},
 		{"dedup", "[sweep | wrong #id | reset]", "Show repeats, look for more, report a wrong one, or reset the tiers", (*session).dedup},
+		{"drift", "", "Show each project's statistics and drift", (*session).drift},
+		{"dashboard", "[start | status | stop]", "Serve the dashboard to this machine", (*session).dashboard},
 		{"config", "", "Show the settings and where they come from", (*session).settings},
 		{"check", "", "Look for extensions that conflict with recap", (*session).check},
 		{"help", "", "Explain the commands and the widget", (*session).help},

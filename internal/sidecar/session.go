@@ -13,6 +13,7 @@ import (
 	"github.com/recap/recap/compact"
 	"github.com/recap/recap/compact/self"
 	"github.com/recap/recap/internal/config"
+	"github.com/recap/recap/internal/dashboard"
 	"github.com/recap/recap/transcript"
 )
 
@@ -40,11 +41,12 @@ type session struct {
 
 	dedupRate atomic.Pointer[float64] // nil until measured
 	idle      idleWork
+	page      *dashboard.Server // nil unless started
 }
 
 func (s *session) close() error {
 	s.idle.stop()
-	return s.engine.Close()
+	return errors.Join(s.stopDashboard(), s.engine.Close())
 }
 
 // follow takes in what pi reports.

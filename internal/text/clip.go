@@ -91,3 +91,12 @@ func plain(s string) bool {
 	}
 	return previous != ' '
 }
+
+// Join is [strings.Join] for any kind of string.
+func Join[S ~string](words []S, separator string) string {
+	plain := make([]string, len(words))
+	for i, word := range words {
+		plain[i] = string(word)
+	}
+	return strings.Join(plain, separator)
+}

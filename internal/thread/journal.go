@@ -13,8 +13,8 @@ import (
 
 // The kinds of mark that shape a view.
 const (
-	kindNote  = "note"
-	kindPrune = "prune"
+	KindNote  = "note"
+	KindPrune = "prune"
 	kindSteps = "steps"
 )
 
@@ -92,12 +92,12 @@ func (t *Thread) Latest(kind string, value any) (bool, error) {
 // AddNote puts a note at the end of the view. The view must be current.
 func (t *Thread) AddNote(ctx context.Context, note Note) error {
 	note.Compaction = t.active.Seq
-	return t.Mark(ctx, kindNote, t.view.end(), note)
+	return t.Mark(ctx, KindNote, t.view.end(), note)
 }
 
 // Prune applies edits to the view, which must be current, from now on.
 func (t *Thread) Prune(ctx context.Context, edits []compact.Edit) error {
-	return t.Mark(ctx, kindPrune, t.view.end(), edits)
+	return t.Mark(ctx, KindPrune, t.view.end(), edits)
 }
 
 // Notes returns the notes that were ever given on the branch, oldest first.
@@ -111,7 +111,7 @@ func (t *Thread) holds(at transcript.ID) bool { return at == 0 || t.branch.Conta
 // record takes a committed mark into memory.
 func (t *Thread) record(mark store.Mark) error {
 	switch j := &t.journal; mark.Kind {
-	case kindNote:
+	case KindNote:
 		note := Note{at: mark.At}
 		if err := decode(mark, &note); err != nil {
 			return err
@@ -119,7 +119,7 @@ func (t *Thread) record(mark store.Mark) error {
 		j.notes = append(j.notes, note)
 		t.stale = t.stale || !t.view.reopen(mark.At)
 		t.addNote(&t.view, note)
-	case kindPrune:
+	case KindPrune:
 		p := prune{at: mark.At}
 		if err := decode(mark, &p.edits); err != nil {
 			return err

@@ -133,7 +133,8 @@ func (e *Engine) drift(tx store.Tx, sessions []store.Session) (drift []Drift, _ 
 	var lags, churns bool
 	var model string
 	for _, s := range sessions {
-		churns = churns || within(s.ModelChanged, 7) || within(s.Created, 7) && model != "" && s.Model != "" && s.Model != model
+		begun := s.Records == 0 && within(s.Created, 7) // an imported session may be of any age
+		churns = churns || within(s.ModelChanged, 7) || begun && model != "" && s.Model != "" && s.Model != model
 		model = cmp.Or(s.Model, model)
 		if lags || !within(s.Updated, 7) {
 			continue

@@ -46,7 +46,7 @@ type Keep struct {
 // kept weighs at most limit, except that the last round is always kept. A cut
 // never parts a call from its results.
 func (k Keep) Cut(messages []transcript.Message, limit Weight, band Band) int {
-	target := min(cmp.Or(k.Tokens, 32_000), limit.Tokens) * (8 - int(band)) / 8
+	target := min(cmp.Or(k.Tokens, 32_000), limit.Tokens/2*3) * (8 - int(band)) / 8
 	limit.Tokens = min(limit.Tokens, target*3/2)
 	users := cmp.Or(k.UserMessages, 3)
 

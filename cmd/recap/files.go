@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/internal/replay"
@@ -46,6 +47,7 @@ func (c *call) readBranch() ([]transcript.Message, error) {
 }
 
 func runCompact(ctx context.Context, c *call) error {
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // nearly all that it allocates lives to the end
 	focus := c.flags.String("focus", "", "what to keep above all")
 	c.flags.IntVar(&c.options.SummaryLength, "length", cmp.Or(c.options.SummaryLength, 8192), "the most `characters` that the summary may take")
 	messages, err := c.readBranch()

@@ -209,3 +209,11 @@ func TestRealSessions(t *testing.T) {
 		t.Errorf("in a window of 200,000 the costs add up to %+v", sum)
 	}
 }
+
+func TestStatusSumsTheProjects(t *testing.T) {
+	s := newShell(t)
+	s.fail(1, "no store", "status")
+	s.run("import", sample)
+	s.want(strings.Join(strings.Fields(s.run("status")), " "), "/home/dev/shop 1 47 1", "all 1 47 1")
+	s.want(s.run("status", "--json"), `"messages":47`, `"store_bytes":`)
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -27,7 +28,7 @@ func runStatus(ctx context.Context, c *call) error {
 	table := c.table()
 	fmt.Fprintln(table, "PROJECT\tSESSIONS\tMESSAGES\tCHECKPOINTS\tTOKENS SAVED\tREPEATS\tUPDATED\tDRIFT")
 	for _, p := range stats.Projects {
-		printTotals(table, text.Line(p.Project, 200), p.Totals)
+		printTotals(table, cmp.Or(text.Line(p.Project, 200), "(none)"), p.Totals)
 		fmt.Fprintf(table, "%s\t%s\n", minute(p.Updated), text.Join(p.Drift, ", "))
 	}
 	printTotals(table, "all", stats.Totals)

@@ -97,9 +97,9 @@ func (v View) Since(id transcript.ID) []transcript.Message {
 // A view is built round by round, a round being a reply and all that answers
 // it. Only the last round can change, so a turn costs nothing for the others.
 type view struct {
-	messages []transcript.Message
-	slots    []slot
-	lead, start    int
+	messages    []transcript.Message
+	slots       []slot
+	lead, start int
 
 	open      int           // where the last round begins in messages
 	openTail  int           // and in the tail

@@ -67,5 +67,13 @@ export function when(time) {
   });
 }
 
-/** @type {(project: string) => string} */
-export const folder = (project) => project.split(/[\\/]/).findLast(Boolean) ?? "(no project)";
+/**
+ * Names a project by its folder, with the one above where that would say too little.
+ * @type {(project: string, all?: { project: string }[]) => string}
+ */
+export function folder(project, all = []) {
+  const parts = project.split(/[\\/]/).filter(Boolean);
+  const name = parts.at(-1) ?? "(no project)";
+  const unclear = !/\p{L}/u.test(name) || all.some((p) => p.project !== project && folder(p.project) === name);
+  return unclear ? parts.slice(-2).join("/") : name;
+}

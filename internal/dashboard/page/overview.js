@@ -29,16 +29,18 @@ export function showOverview({ stats, sessions, events, memories }, project, ope
   show(
     "nav",
     link({}, { class: "project", "aria-current": project === undefined && "page" }, "All projects"),
-    ...stats.projects.flatMap((p) => navigation(p, sessions ?? [], p.project === project, open)),
+    ...stats.projects.flatMap((p) =>
+      navigation(p.project, folder(p.project, stats.projects), sessions ?? [], p.project === project, open),
+    ),
   );
   show("events", ...list("Events", (events ?? []).map(event), "Nothing has happened yet."));
   show("memories", ...list("Memories", (memories ?? []).map(memory), "Nothing is remembered yet."));
   show("projects", ...list("Projects and drift", stats.projects.map(drift), "Import a session, or run an agent."));
 }
 
-/** @type {(p: Project, sessions: Session[], current: boolean, open: Session | undefined) => Element[]} */
-const navigation = ({ project }, sessions, current, open) => [
-  link({ project }, { class: "project", title: project }, h("span", {}, folder(project))),
+/** @type {(project: string, name: string, sessions: Session[], current: boolean, open: Session | undefined) => Element[]} */
+const navigation = (project, name, sessions, current, open) => [
+  link({ project }, { class: "project", title: project }, h("span", {}, name)),
   ...sessions
     .filter((s) => s.project === project)
     .slice(0, current ? undefined : 5)
@@ -67,10 +69,10 @@ function memory({ project, session, message, kind, text }) {
   return [line(badge(kind), h("span", {}, text), source)];
 }
 
-/** @type {(p: Project) => Child[]} */
-const drift = (p) => [
+/** @type {(p: Project, index: number, all: Project[]) => Child[]} */
+const drift = (p, _, all) => [
   line(
-    link({ project: p.project }, { class: "clip" }, folder(p.project)),
+    link({ project: p.project }, { class: "clip" }, folder(p.project, all)),
     ...(p.drift ?? []).map(badge),
     h("small", {}, when(p.updated)),
   ),

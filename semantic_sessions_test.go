@@ -82,7 +82,9 @@ func BenchmarkSemantic(b *testing.B) {
 	} {
 		b.Run(fmt.Sprint("search/", name), func(b *testing.B) {
 			e := openEngine(b, dir, &recap.Options{Semantic: o})
-			search := func(text string) { must(e.Search(b.Context(), recap.Key{}, recall.Query{Text: text, Scope: recall.ScopeAll}))(b) }
+			search := func(text string) {
+				must(e.Search(b.Context(), recap.Key{}, recall.Query{Text: text, Scope: recall.ScopeAll}))(b)
+			}
 			for _, text := range queries {
 				search(text)
 			}

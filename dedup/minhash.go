@@ -3,6 +3,9 @@ package dedup
 import (
 	"math"
 	"slices"
+	"sync"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Twenty bands of three find 93% of the pairs whose Jaccard is 0.5, and 99.9%
@@ -26,15 +29,18 @@ func sketch(text string) minHash {
 	for i := range found {
 		found[i] = empty
 	}
-	shingles(text, func(h uint64) {
-		bin := (h >> 32) * bins >> 32
-		found[bin] = min(found[bin], uint32(h)>>1)
-	})
+	s := shingler{rest: text}
+	for !s.done {
+		for _, h := range s.next() {
+			bin := (h >> 32) * bins >> 32
+			found[bin] = min(found[bin], uint32(h)>>1)
+		}
+	}
 	dense := found
 	for i := range dense {
 		// There is always a shingle, so this ends.
-		for try := uint64(i) << 32; dense[i] == empty; try++ {
-			dense[i] = found[(mix(try+1)>>32)*bins>>32]
+		for random := mix(uint64(i)); dense[i] == empty; random = random*0x5851f42d4c957f2d + 1 {
+			dense[i] = found[(random>>32)*bins>>32]
 		}
 	}
 	return dense
@@ -52,39 +58,54 @@ func (m *minHash) bandKeys(salt uint64) (keys [bands]uint32) {
 	return keys
 }
 
-// shingles yields a hash for each pair of neighbouring words, ignoring ASCII
-// case and punctuation. The text's two ends count as words, as do ideographs.
-func shingles(text string, yield func(uint64)) {
-	var previous uint64
-	for i := 0; i < len(text); {
-		var word uint64
-		switch c := text[i]; {
-		case isWordByte(c):
-			for ; i < len(text) && isWordByte(text[i]); i++ {
-				word = (word ^ uint64(text[i]|0x20)) * fnvPrime
-			}
-		case c > 0xe2 && c <= 0xe9 && i+2 < len(text):
-			word, i = uint64(c)<<16|uint64(text[i+1])<<8|uint64(text[i+2]), i+3
-		case c == 0xe2: // typographic punctuation, arrows and boxes
-			i += 3
-			continue
-		default:
-			i++
-			continue
-		}
-		yield(mix(previous*fnvPrime + word))
-		previous = word + 1
+const shingleBlock = 254 // bytes
+
+// A shingler hashes each pair of neighbouring words of a text, ignoring ASCII
+// case and punctuation. The text's two ends count as words.
+type shingler struct {
+	rest           string
+	done           bool
+	word, previous uint64
+	inWord         uint64 // 0 or 1
+	words          [shingleBlock/2 + 3]uint64
+}
+
+// next returns the hashes of one more block. The loop over its bytes has no
+// branch that depends on them.
+func (s *shingler) next() []uint64 {
+	letters, block := wordBytes(), s.rest[:min(len(s.rest), shingleBlock)]
+	n, word, inWord := uint64(0), s.word, s.inWord
+	for i := range len(block) {
+		letter := uint64(letters[block[i]])
+		isLetter := (letter + 0xff) >> 8
+		s.words[n] = word
+		n += inWord &^ isLetter
+		word, inWord = (word*33+letter)&-isLetter, isLetter
 	}
-	yield(mix(previous * fnvPrime))
+	s.rest, s.word, s.inWord = s.rest[len(block):], word, inWord
+	if s.done = s.rest == ""; s.done {
+		s.words[n], s.words[n+1] = word, 0
+		n += inWord + 1
+	}
+	for i, w := range s.words[:n] {
+		s.words[i], s.previous = mix(s.previous*fnvPrime+w), w
+	}
+	return s.words[:n]
 }
 
-// isWordByte tests a bit in a set of the ASCII letters and digits, and of the
-// bytes of other characters apart from the first of U+2000 to U+9FFF.
-func isWordByte(c byte) bool {
-	return wordBytes[c>>6]>>(c&63)&1 != 0
-}
-
-var wordBytes = [4]uint64{0x03ff << 48, 0x07fffffe_07fffffe, math.MaxUint64, ^uint64(0xff << (0xe2 - 0xc0))}
+// wordBytes maps ASCII letters to lower case, and to zero what divides words. That
+// includes the first byte of U+2000 to U+9FFF, so an ideograph is a word.
+var wordBytes = sync.OnceValue(func() *[256]byte {
+	var letters [256]byte
+	for c := range rune(len(letters)) {
+		if c >= utf8.RuneSelf && (c < 0xe2 || c > 0xe9) {
+			letters[c] = byte(c)
+		} else if c < utf8.RuneSelf && c != '_' && isWordRune(c) {
+			letters[c] = byte(unicode.ToLower(c))
+		}
+	}
+	return &letters
+})
 
 // jaccard returns the share of their shingles that two texts have in common.
 func jaccard(a, b []uint64) float64 {
@@ -104,7 +125,10 @@ func jaccard(a, b []uint64) float64 {
 
 func shingleSet(text string) []uint64 {
 	set := make([]uint64, 0, len(text)/5+1)
-	shingles(text, func(h uint64) { set = append(set, h) })
+	s := shingler{rest: text}
+	for !s.done {
+		set = append(set, s.next()...)
+	}
 	slices.Sort(set)
 	return slices.Compact(set)
 }

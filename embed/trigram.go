@@ -2,7 +2,6 @@ package embed
 
 import (
 	"context"
-	"math"
 	"unicode"
 	"unicode/utf8"
 
@@ -38,61 +37,65 @@ func (Trigram) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	return vectors, nil
 }
 
-// embedTrigrams counts trigrams into signed buckets, so that collisions cancel
-// out, and weighs each by the root of its count, so that common ones do not
-// drown the rest.
+// embedTrigrams caps each bucket, so that common trigrams do not drown the rest.
+// The squares are then small multiples of a quarter, whose sum is exact in any
+// order and so has the same bits on every processor.
 func embedTrigrams(v []float32, text string) {
-	var counts [2 * TrigramDimension]float32
-	countTrigrams(&counts, text)
-	plus, minus := counts[:TrigramDimension], counts[TrigramDimension:]
-	for i := range v {
-		v[i] = root(plus[i]) - root(minus[i])
-	}
-	// The sum is taken in a fixed order, for the same bits on every processor.
-	var squares float64
-	for _, x := range v {
-		squares += float64(x) * float64(x)
-	}
-	if squares > 0 {
-		vek32.MulNumber_Inplace(v, float32(1/math.Sqrt(squares)))
+	const most = 1.5
+	var c trigramCounter
+	c.read(text)
+	vek32.FromInt32_Into(v, c.buckets[:])
+	vek32.MinimumNumber_Inplace(v, most)
+	vek32.MaximumNumber_Inplace(v, -most)
+	Normalize(v)
+}
+
+// A trigramCounter slides a window of three code points over text, in which zero
+// stands for whatever is between words. It counts the windows that have a letter
+// in the middle, and ideographs also alone, since each is nearly a word.
+type trigramCounter struct {
+	buckets [TrigramDimension]int32
+	window  uint64
+	inWord  int32 // 1 if the window ends with a letter
+}
+
+const runeBits = 21
+
+func (c *trigramCounter) read(text string) {
+	for size := 1; size > 0; text = text[size:] {
+		text = c.readASCII(text)
+		var r rune
+		r, size = utf8.DecodeRuneInString(text)
+		if r >= '\u2000' && r < '\u2c00' || !unicode.IsLetter(r) && !unicode.In(r, unicode.M, unicode.N) {
+			r = 0 // typographic signs and boxes are frequent enough to be asked about first
+		} else if unicode.Is(unicode.Han, r) {
+			c.count(uint64(r), 1)
+		}
+		c.window = c.window<<runeBits | uint64(unicode.ToLower(r))
+		c.count(c.window, c.inWord)
+		c.inWord = min(r, 1)
 	}
 }
 
-func root(x float32) float32 { return float32(math.Sqrt(float64(x))) }
-
-// countTrigrams slides a window of three code points over text, in which zero
-// stands for whatever is between words. It counts the windows that have a
-// letter in the middle, and ideographs also alone, since each is nearly a word.
-func countTrigrams(counts *[2 * TrigramDimension]float32, text string) {
-	const (
-		runeBits = 21
-		middle   = (1<<runeBits - 1) << runeBits
-	)
-	var window uint64
-	slide := func(r rune) {
-		window = (window<<runeBits | uint64(r)) & (1<<(3*runeBits) - 1)
-		if window&middle != 0 {
-			counts[bucket(window)]++
-		}
+// readASCII returns the text from its first other byte on. Its loop has no branch
+// that depends on the letters.
+func (c *trigramCounter) readASCII(text string) string {
+	window, inWord, i := c.window, c.inWord, 0
+	for ; i < len(text) && text[i] < utf8.RuneSelf; i++ {
+		letter := asciiLetters[text[i]]
+		window = window<<runeBits | uint64(letter)
+		c.count(window, inWord)
+		inWord = (int32(letter) + 0xff) >> 8
 	}
-	for _, r := range text {
-		if r < utf8.RuneSelf {
-			slide(rune(asciiLetters[r]))
-			continue
-		}
-		if unicode.Is(unicode.Han, r) {
-			counts[bucket(uint64(r))]++
-		} else if !unicode.In(r, unicode.L, unicode.M, unicode.N) {
-			r = 0
-		}
-		slide(unicode.ToLower(r))
-	}
-	slide(0)
+	c.window, c.inWord = window, inWord
+	return text[i:]
 }
 
-func bucket(x uint64) uint64 {
-	x *= 0x9e3779b97f4a7c15
-	return (x ^ x>>32) * 0xd6e8feb86659fd93 >> (64 - trigramBits - 1)
+// count adds n to a window's bucket or takes it away, so that collisions cancel
+// out. The multiplier is even, which drops the bit that is left of a fourth code point.
+func (c *trigramCounter) count(window uint64, n int32) {
+	h := window * 0x9e3779b97f4a7c16
+	c.buckets[h>>(64-trigramBits)] += n * (int32(h>>(62-trigramBits))&2 - 1)
 }
 
 // asciiLetters maps letters to lower case, digits to themselves and the rest to zero.

@@ -37,6 +37,7 @@ type model struct {
 	current  spaceRecord
 	failure  error
 	failedAt time.Time
+	waited   time.Duration // a query that would wait longer may try again
 }
 
 // A spaceRecord identifies a vector space.
@@ -74,18 +75,25 @@ func (m *model) identify(ctx context.Context, v []float32) (spaceRecord, error) 
 	if space.matches(name, v) {
 		return space, nil
 	}
-	err := m.store.Update(ctx, func(tx store.Tx) error {
+	found := false
+	find := func(tx store.Tx) error {
 		known, err := spaces(tx)
-		if i := slices.IndexFunc(known, func(s spaceRecord) bool { return s.matches(name, v) }); i >= 0 || err != nil {
-			if i >= 0 {
-				space = known[i]
-			}
-			return err
+		if i := slices.IndexFunc(known, func(s spaceRecord) bool { return s.matches(name, v) }); i >= 0 {
+			space, found = known[i], true
 		}
-		// An id from the content is not reused for another space after a removal.
-		space = spaceRecord{int(crc32.ChecksumIEEE(fmt.Append(nil, name, v))>>1) | 1, name, v}
-		return spacesBucket.PutJSON(tx, bucket.Key{space.ID}, space)
-	})
+		return err
+	}
+	err := m.store.View(ctx, find)
+	if err == nil && !found {
+		err = m.store.Update(ctx, func(tx store.Tx) error {
+			if err := find(tx); err != nil || found {
+				return err
+			}
+			// An id from the content is not reused for another space after a removal.
+			space = spaceRecord{int(crc32.ChecksumIEEE(fmt.Append(nil, name, v))>>1) | 1, name, v}
+			return spacesBucket.PutJSON(tx, bucket.Key{space.ID}, space)
+		})
+	}
 	if err == nil {
 		m.mu.Lock()
 		m.current = space
@@ -118,9 +126,9 @@ func (x *Index) Query(ctx context.Context, question string, timeout time.Duratio
 	}
 	m := x.model
 	m.mu.Lock()
-	failure, since := m.failure, time.Since(m.failedAt)
+	failure, resting := m.failure, time.Since(m.failedAt) < rest && timeout <= m.waited
 	m.mu.Unlock()
-	if failure != nil && since < rest {
+	if resting {
 		return Query{}, failure
 	}
 	limited, cancel := context.WithTimeout(ctx, timeout)
@@ -131,7 +139,7 @@ func (x *Index) Query(ctx context.Context, question string, timeout time.Duratio
 			err = fmt.Errorf("no answer within %v", timeout)
 		}
 		m.mu.Lock()
-		m.failure, m.failedAt = err, time.Now()
+		m.failure, m.failedAt, m.waited = err, time.Now(), timeout
 		m.mu.Unlock()
 	}
 	return Query{space.ID, embed.Mean(embedded)}, err

@@ -20,6 +20,8 @@ func commands() []command {
 
 		{"status", "", "Print the store's statistics and each project's drift", runStatus},
 		{"dashboard", "", "Serve a page about the store to this machine", runDashboard},
+		{"memory", "[ACTION [WORDS...]]", "List a project's memories, or: search WORDS, save [KIND] TEXT, forget IDS or WORDS, consolidate, review", runMemory},
+
 		{"serve", "", "Serve the pi extension over standard input and output", runServe},
 		{"delete", "SESSION...", "Delete sessions for good, with all that was derived from them", runDelete},
 		{"gc", "", "Free unused space, and delete the sessions that --older-than expires", runGC},

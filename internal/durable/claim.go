@@ -123,8 +123,8 @@ func (c *Claim) swaps(old *Claim) bool {
 	if len(came) == 0 || len(went) == 0 {
 		return false
 	}
-	if len(c.frame) == 0 && len(c.keys) > len(c.subject) { // "use pnpm" is meant for all that npm was used for
-		return (len(old.frame) == 0 || c.changes() && old.uses()) &&
+	if len(c.frame) == 0 && len(c.keys) > len(c.subject) { // "use pnpm", whose purpose goes without saying
+		return len(old.frame) == 0 &&
 			slices.ContainsFunc(came, func(a string) bool { return slices.ContainsFunc(went, func(b string) bool { return sameSlot(a, b) }) })
 	}
 	// "Run scripts/lint" and "run scripts/test" both hold, whereas a thing has one place.
@@ -190,6 +190,9 @@ var manner = sync.OnceValue(func() intent.Topic {
 })
 
 func subjectOf(s string) intent.Topic {
+	for _, name := range [...][2]string{{"++", "pp"}, {"C#", "csharp"}, {"F#", "fsharp"}, {" Go ", " golang "}, {" Go.", " golang"}} {
+		s = strings.ReplaceAll(s, name[0], name[1]) // which a topic would lose
+	}
 	if len(s) != utf8.RuneCountInString(s) {
 		for cue := range strings.SplitSeq("从现在起|从现在开始|我们|我們|决定|改用|改为|改成|换成|记住|一律|统一|都|而不是|项目|変更|切り替|移行|採用|使|代わり|"+
 			"우리는|저희는|합니다|입니다|지금부터|대신|말고|더 이상|바꿨습니다|기로 했습니다|기로 결정했습니다", "|") {

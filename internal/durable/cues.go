@@ -1,9 +1,7 @@
 package durable
 
 import (
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/recap/recap/internal/intent"
 )
@@ -26,6 +24,9 @@ const (
 		"summaries|answers|replies|responses|explanations|sudo|secrets|credentials|production|prod|npm|pnpm|yarn|bun|pip|uv|sed|functions|todos"
 	densePractice = "提交|推送|分支|测试|測試|注释|註解|依赖|缩进|表情|中文|英文|生产环境|コミット|プッシュ|ブランチ|テスト|コメント|依存|インデント|絵文字|日本語|英語|本番|" +
 		"커밋|푸시|브랜치|테스트|주석|의존성|들여쓰기|이모지|한국어|영어|운영"
+
+	// genres are kinds of writing, on which any rule is a rule for all of them.
+	genres = "commit messages|in commits|pr descriptions|pr titles|branch names|test names|doc comments|code comments|in comments|in tests|your answers|your replies|your responses"
 
 	alternatives = "option|approach|former|latter|first one|second one|last one|the first|the second|the third|version a|version b|your|the old|the previous|the original|the other"
 	hedges       = "maybe|perhaps|probably|might|could|i think|i guess|i assume|i suppose|i believe|i wonder|not sure|iirc|afaik|if|whether|seems|would"
@@ -90,7 +91,13 @@ func habit(w wording) bool {
 		return aboutPractice(w) || w.Has("asking|apologizing|apologising|summarizing|summarising|using")
 	}
 	// The thing that is ruled on comes early; later words give a reason or an alternative.
-	rest := w.Bare().Without("i|we|would|only|want|dont|do not|lets not|you must not|you must|no|avoid")
+	rest := w.Bare().Without("i|we|would|only|want|dont|do not|never|to see|lets not|you must not|you must|no|avoid")
+	if w.Has(genres) {
+		return true
+	}
+	if rest.Has("failed|passed|ran|run yet|were|was|exist") {
+		return false // "no tests failed"
+	}
 	if rest.Starts("commit|push|run|merge|amend|rebase|squash|test") {
 		return rest.Has("main|master|directly|secrets|credentials|generated|production|prod|without|yourself|force")
 	}
@@ -122,75 +129,3 @@ func settles(w wording, sentence string) bool {
 func goAhead(w wording) bool {
 	return !marked(w) && (w.Closes("now|again") && w.Has("you can|you may|feel free") || w.Has("now you can|now you may"))
 }
-
-// unmarked reads the statements that give no order, which intent passes over.
-func unmarked(w wording, sentence string) (Kind, bool) {
-	if w.Has(hedges) || w.Holds("可能|也许|好像|如果|かも|と思|たら|なら|것 같|아마|라면") {
-		return 0, false
-	}
-	b := w.Bare().Without("for the record|for future reference|just so you know|for context|keep in mind that|keep in mind|that|,|in this repo|in this project|in this codebase|in general")
-	if rest, ok := b.Cut("i hate|i dislike|i dont like|i do not like|i cant stand|i really dont like|i really hate|i like|i love|i always want|i never want|id rather|we dont care about|i dont care about|we dont need|we dont want|we dont do"); ok {
-		return Preference, !rest.Starts("the|a|an|it|that|this|these|those|how|what|where|your|to") && aboutPractice(rest)
-	}
-	switch {
-	case b.Starts("we switched|weve switched|we have switched|we moved|weve moved|we have moved|we migrated|weve migrated|we have migrated|were moving|we are moving|we are switching"),
-		w.Holds("我们改用|我们已改用|迁移到了|に移行しました|に切り替えました|로 전환했|로 바꿨"):
-		return Decision, namesTool(sentence)
-	case b.Starts("stop using|we stopped using|we dropped|we dont use|we do not use"):
-		return Preference, namesTool(sentence)
-	case w.Has(troubles) && !w.Has(", not") || w.Holds("报错|失败|坏了|エラー|失敗|壊れ|에러|실패|吗|か |까 "):
-		return 0, false
-	case w.Bare() != w && w.Has("remember that|remember ,|for the record|for future reference") || w.Has("for future reference") || w.Holds("记住|記住|覚えておいて|기억해"):
-		if b.Starts("use|run|keep|write|ask") {
-			return Preference, true
-		}
-		return Fact, w.Words() >= 5 || w.Holds(denseForGood)
-	}
-	return Fact, describesProject(b, sentence)
-}
-
-// describesProject reports whether a sentence says what the project uses, or where
-// one of its fixtures is.
-func describesProject(b wording, sentence string) bool {
-	const (
-		project  = "this project|the project|our project|this repo|the repo|our repo|this repository|this codebase|the codebase|our codebase|our team|the team|our stack"
-		fixtures = "staging|production|prod|ci|database|db|dev server|backend|frontend|api|default branch|main branch|release branch|deploys|deployments|releases|" +
-			"migrations|package manager|minimum|timezone|integration tests|e2e tests|unit tests|test suite|docs|secrets"
-		holds = "runs on|run on|runs in|runs at|run with|run via|lives in|live in|lives at|lives on|live under|lives under|listens on|uses|" +
-			"is on|is at|is hosted|is deployed|are deployed|is written in|is built with|is now|are now|is called|is named|targets|go through|goes through|are kept in|are stored in|moved to"
-	)
-	if b.Starts("we use|we only use|we now use|we deploy|we target|we support|we only support|we follow|we run on|we host|i use|im on|i am on|i work on") ||
-		b.Starts(project) && b.Has(holds+"|requires|supports|follows|is a|is an") {
-		return namesTool(sentence) || b.Has("conventional commits|semver|trunk based|monorepo")
-	}
-	if rest := b.Without("the|our|my"); rest.Starts(fixtures) && rest.Words() <= 14 {
-		return (rest.Has(holds) || rest.Has("is|are") && rest.Words() <= 6) && (namesTool(sentence) || len(valuesOf(sentence)) > 0 || rest.Has("branch is"))
-	}
-	dense := b.Holds("我们|我們|本项目|这个项目|這個專案|项目|生产环境|测试环境|数据库") && b.Holds("使用|用的是|用 |部署在|运行在|端口是|地址是") && !b.Holds("请|帮|吧|一下|需要|应该") ||
-		b.Holds("プロジェクト|リポジトリ|うち|チーム|本番|ステージング|データベース") && b.Closes("使っています|使用しています|使っている|使ってます|動いています|にあります|です") ||
-		b.Holds("프로젝트|저장소|우리|저희|운영|스테이징|데이터베이스") && b.Closes("사용합니다|사용해요|사용하고 있습니다|사용 중입니다|씁니다|써요|입니다|에 있습니다")
-	return dense && strings.ContainsFunc(sentence, func(r rune) bool { return r < unicode.MaxASCII && IsWordRune(r) })
-}
-
-// namesTool reports whether a sentence has the name of a product: a known one, or
-// a capitalised word that neither opens it nor is an identifier of the code.
-func namesTool(sentence string) bool {
-	words := tokens(sentence)
-	return slices.ContainsFunc(valuesOf(sentence), func(v value) bool { return v.named() }) ||
-		slices.ContainsFunc(words, func(t token) bool {
-			capitals := len(t.text) - len(strings.Map(dropUpper, t.text))
-			return t.start > 0 && len(t.text) > 1 && unicode.IsUpper(rune(t.text[0])) && !strings.Contains(t.text, "'") && (capitals == 1 || len(t.text) <= 10) ||
-				intent.Normalize(t.text).Starts(tools)
-		})
-}
-
-func dropUpper(r rune) rune {
-	if unicode.IsUpper(r) {
-		return -1
-	}
-	return r
-}
-
-// tools are products whose names are often written in lower case, beyond those of families.
-const tools = "redis|docker|podman|kubernetes|k8s|terraform|nix|mise|react|vue|svelte|tailwind|vite|webpack|typescript|python|rust|golang|node|deno|" +
-	"django|flask|fastapi|rails|prisma|drizzle|zod|eslint|ruff|mypy|gradle|maven|cargo|bazel|cmake|kafka|grpc|graphql|macos|linux|windows|wsl|zsh|fish|vim|neovim|lodash|axios"

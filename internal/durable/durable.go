@@ -46,6 +46,7 @@ func Statements(message string) []Statement {
 			if utf8.RuneCountInString(s.Text) > maxSentence || len(found) == maxStatements {
 				continue
 			}
+			s = withoutTask(s)
 			if kind, ok := judge(s, document); ok {
 				found = append(found, Statement{s.Text, kind})
 			}
@@ -69,6 +70,24 @@ func candidates(text string) []intent.Statement {
 		})
 	}
 	return all
+}
+
+// withoutTask cuts "fix the parser and" from before a rule, so that no later
+// session is told to fix the parser.
+func withoutTask(s intent.Statement) intent.Statement {
+	if s.Kind == 0 || intent.Normalize(s.Text).Bare().Starts("when|whenever|if|unless|for|in|on|before|after|while|every|each") {
+		return s
+	}
+	for _, joint := range [...]string{" and ", " but ", ", also "} {
+		for at := 0; strings.Contains(s.Text[at:], joint); {
+			at += strings.Index(s.Text[at:], joint) + len(joint)
+			task, rule := s.Text[:at], s.Text[at:]
+			if intent.Normalize(rule).Bare().Starts("never|always|dont|do not|stop|from now on|going forward") && intent.Classify(task).Kind == 0 {
+				return intent.Classify(rule)
+			}
+		}
+	}
+	return s
 }
 
 // KindOf returns the kind that suits a text which is to be kept in any case.

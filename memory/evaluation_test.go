@@ -37,7 +37,9 @@ func TestReviewOfRealSessions(t *testing.T) {
 		must(engine.Import(t.Context(), file))(t)
 		got := must(engine.Memories(t.Context(), memory.Query{All: true, History: true}))(t)
 		check(t, engine.Close())
-		matches := func(l label, m memory.Memory) bool { return l.Message == m.Message && strings.Contains(m.Text, l.Words) }
+		matches := func(l label, m memory.Memory) bool {
+			return l.Message == m.Message && strings.Contains(m.Text, l.Words)
+		}
 		for _, m := range got {
 			if kept++; slices.ContainsFunc(want, func(l label) bool { return matches(l, m) }) {
 				right++

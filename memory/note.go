@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/recap/recap/internal/durable"
 	"github.com/recap/recap/internal/inert"
-	"github.com/recap/recap/internal/terms"
 	"github.com/recap/recap/internal/text"
 	"github.com/recap/recap/store"
 	"github.com/recap/recap/transcript"
@@ -97,7 +97,7 @@ func (b *Bank) current(ctx context.Context, project string) (s *snapshot, err er
 func (s *snapshot) bears(m match) bool {
 	telling := 0
 	for _, term := range m.shared {
-		if !terms.Chatter(term) && len(s.having[term]) <= max(8, len(s.entries)/4) {
+		if !durable.Common(term) && len(s.having[term]) <= max(8, len(s.entries)/4) {
 			telling++
 		}
 	}

@@ -212,6 +212,16 @@ func minus[S ~[]string](a, b S) (rest S) {
 	return rest
 }
 
+// Common reports whether a term is one that a request on any subject may have.
+func Common(term string) bool {
+	_, ok := slices.BinarySearch(common(), term)
+	return ok || terms.Chatter(term)
+}
+
+var common = sync.OnceValue(func() []string {
+	return Terms("always never use run add fix make write keep edit change update file code project new work prefer decided remember 使用 必须 必ず 항상 사용")
+})
+
 // Terms returns the distinct terms by which a text is searched.
 func Terms(text string) []string {
 	found := slices.DeleteFunc(terms.Of(text), terms.Filler)

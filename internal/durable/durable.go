@@ -75,7 +75,10 @@ func candidates(text string) []intent.Statement {
 // withoutTask cuts "fix the parser and" from before a rule, so that no later
 // session is told to fix the parser.
 func withoutTask(s intent.Statement) intent.Statement {
-	if s.Kind == 0 || intent.Normalize(s.Text).Bare().Starts("when|whenever|if|unless|for|in|on|before|after|while|every|each") {
+	if s.Kind == 0 {
+		return s
+	}
+	if w := intent.Normalize(s.Text); momentary(w) || secondhand(w) || w.Bare().Starts("when|whenever|if|unless|for|in|on|before|after|while|every|each") {
 		return s
 	}
 	for _, joint := range [...]string{" and ", " but ", ", also "} {

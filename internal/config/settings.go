@@ -54,7 +54,7 @@ func (c *Config) settings() []setting {
 		{"chatUrl", verbatim(&c.chat.URL)},
 		{"chatKey", verbatim(&c.chat.Key)},
 		{"chatWindow", count(&c.chatWindow)},
-	}, c.semanticSettings()...)
+	}, slices.Concat(c.semanticSettings(), c.memorySettings())...)
 }
 
 // threshold takes tokens, or a share of the room such as "70%".

@@ -37,6 +37,7 @@ func commands() []command {
 		{"dedup", "[sweep | wrong #id | reset]", "Show repeats, look for more, report a wrong one, or reset the tiers", (*session).dedup},
 		{"drift", "", "Show each project's statistics and drift", (*session).drift},
 		{"dashboard", "[start | status | stop]", "Serve the dashboard to this machine", (*session).dashboard},
+		{"memory", "[list | search words | save [kind] text | forget ids | consolidate | review]", "Show or change what is remembered for this project", (*session).memory},
 		{"config", "", "Show the settings and where they come from", (*session).settings},
 		{"check", "", "Look for extensions that conflict with recap", (*session).check},
 		{"help", "", "Explain the commands and the widget", (*session).help},

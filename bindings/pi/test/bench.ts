@@ -10,7 +10,8 @@ const RUNS = 3;
 const TURNS = 20;
 
 const source = process.argv[2] ?? join(process.env.RECAP_SESSIONS ?? "", "pi/pi-mono-1.jsonl");
-const median = (values: number[] = []) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+const quantile = (values: number[], q: number) =>
+  values.toSorted((a, b) => a - b)[Math.floor(q * values.length)] ?? Number.NaN;
 
 async function measure(withRecap: boolean): Promise<Record<string, number[]>> {
   let close: () => unknown = () => {};
@@ -48,15 +49,25 @@ for (let run = 0; run < RUNS; run++) {
   runs.push(await measure(true));
   bare.push(await measure(false));
 }
-const ms = (name: string, of = runs) => median(of.map((times) => median(times[name])));
-const rows = {
-  "JSON.parse of the file": ms("parse"),
-  "turn handler": ms("turn_end"),
-  "prompt and turn handlers": ms("before_agent_start") + ms("turn_end"),
-  "the same after a compaction, with hints": ms("prompt after") + ms("turn after"),
-  "turn handler, with pi's work to call it": ms("reply to end") - ms("reply to end", bare),
-  compaction: ms("session_before_compact"),
-};
-for (const [name, time] of Object.entries(rows)) {
-  console.log(`${name.padEnd(42)}${time.toFixed(2).padStart(8)} ms${(time / ms("parse")).toFixed(2).padStart(8)}x`);
+
+// On a busy machine the median is mostly the wait for a core, and the fastest tenth says more.
+const columns = { median: 0.5, "fastest tenth": 0.1 };
+for (const [column, q] of Object.entries(columns)) {
+  const ms = (name: string, of = runs) =>
+    quantile(
+      of.flatMap((times) => times[name] ?? []),
+      q,
+    );
+  const rows = {
+    "JSON.parse of the file": ms("parse"),
+    "turn handler": ms("turn_end"),
+    "prompt and turn handlers": ms("before_agent_start") + ms("turn_end"),
+    "the same after a compaction, with hints": ms("prompt after") + ms("turn after"),
+    "turn handler, with pi's work to call it": ms("reply to end") - ms("reply to end", bare),
+    compaction: ms("session_before_compact"),
+  };
+  console.log(`\n${column}`);
+  for (const [name, time] of Object.entries(rows)) {
+    console.log(`${name.padEnd(42)}${time.toFixed(2).padStart(8)} ms${(time / ms("parse")).toFixed(2).padStart(8)}x`);
+  }
 }

@@ -28,6 +28,7 @@ const (
 	stretchReach  = 6 // messages on either side
 	groupWeight   = 1.5
 	groupLimit    = 0.3
+	clearLead     = 0.9
 )
 
 // A Lag is a session whose vectors are behind its messages.
@@ -84,7 +85,12 @@ func (x *Index) Fuse(ctx context.Context, tx store.Tx, q Query, sessions []store
 		}
 		c.Score = max(0, c.Score)
 	}
-	slices.SortStableFunc(fused, func(a, b recall.Candidate) int { return cmp.Compare(b.Score, a.Score) })
+	// A message that keywords single out, as by a name or an error's text, stays first.
+	byScore := func(a, b recall.Candidate) int { return cmp.Compare(b.Score, a.Score) }
+	if len(ranked) == 1 || len(ranked) > 1 && ranked[1].Score < clearLead*bestScore {
+		fused[0].Score = slices.MinFunc(fused, byScore).Score
+	}
+	slices.SortStableFunc(fused, byScore)
 	return fused, lags, nil
 }
 

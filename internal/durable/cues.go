@@ -12,8 +12,9 @@ type wording = intent.Wording
 // and Korean, which have the prefix dense.
 const (
 	// forGood says outright that a statement is meant to last.
-	forGood = "from now on|from here on|going forward|in future|in the future|for the future|for future reference|henceforth|as a rule|" +
-		"in general|next time|remember that|remember ,|for the record|our convention|our policy|house rule"
+	forGood = "from now on|from here on|going forward|henceforth|as a rule|as a general rule|our convention|our policy|house rule"
+	// preambles say so only where they open a sentence.
+	preambles    = "in future|in the future|for the future|for future reference|in general|next time|remember that|remember ,|for the record"
 	denseForGood = "从现在|從現在|今后|今後|以后|以後|记住|記住|これからは|以降|覚えて|앞으로|이제부터|지금부터|기억해"
 
 	// practice names the ways of working that recur in any task.
@@ -34,7 +35,12 @@ const (
 		"not|isnt|arent|doesnt|still|too|currently|done|ready|fine|good|green|passing|mess|out of date|outdated"
 )
 
-func marked(w wording) bool { return w.Has(forGood) || w.Holds(denseForGood) }
+func marked(w wording) bool {
+	return w.Has(forGood) || w.Holds(denseForGood) || opened(w).Starts(preambles)
+}
+
+// opened is like Bare, but keeps "remember".
+func opened(w wording) wording { return w.Without(",|ok|okay|please|also|and|but|btw|oh|so|just") }
 
 func aboutPractice(w wording) bool { return w.Has(practice) || w.Holds(densePractice) }
 
@@ -61,18 +67,25 @@ func selfContained(w wording, sentence string) bool {
 	if strings.HasSuffix(sentence, ":") || strings.HasSuffix(sentence, "：") || len(subjectOf(sentence)) == 0 {
 		return false
 	}
-	return !w.Has("do that|do this|do it|doing that|doing this|doing it|like that|like this|that way|this way|that again|use it|use that|use this|use them|with that|with it") &&
+	return !w.Has("do that|do this|do it|doing that|doing this|doing it|like that|like this|that way|this way|that again|use it|use that|use this|use them|with that|with it|for that|for it|for those|between the two|is that") &&
+		!w.Closes(" for this| there| on this| in this") &&
 		!w.Holds("这样|這樣|那样|そうして|こうして|それを|それで|그렇게|이렇게")
 }
 
 // lastingRule tells a rule for the agent from a requirement of the thing being
 // built, such as "the cursor should always be visible".
 func lastingRule(w wording) bool {
-	if marked(w) || aboutPractice(w) {
+	switch b := w.Bare(); {
+	case marked(w), w.Has("you must|you should|we must|we should"):
 		return true
-	}
-	if w.Has("must|should") {
-		return w.Has("you must|you should|we must|we should")
+	case w.Has("in the future"): // "we may add more in the future, so don't hardcode it"
+		return w.Closes(" in the future")
+	case b.Starts("all|every"): // "all tests should be updated" is a task
+		return aboutPractice(w) && (w.Has("new|future") || w.Has("must") && !particular(w))
+	case w.Has("must|should") && !b.Starts("always|never"):
+		return b.Starts(practice)
+	case aboutPractice(w):
+		return true
 	}
 	rest, ok := w.After("always|never")
 	return !(ok && rest.Starts("show|display|render|return|emit|throw|fill|set|reset|hide|scroll|clear|send|open|close")) && !w.Holds("显示|返回|表示|표시")
@@ -87,6 +100,9 @@ func habit(w wording) bool {
 	if w.Holds(densePractice) {
 		return w.Holds("使用|用|写|加|直接|使|書|入れ|統一|答|사용|쓰|넣|직접|답")
 	}
+	if particular(w) || w.Bare().Starts("no commits|no tests|no prs|no docs|no more tests|no more commits") {
+		return false
+	}
 	if w.Bare().Starts("stop|quit|no more") || w.Has("each|every|everywhere|for all|ever") {
 		return aboutPractice(w) || w.Has("asking|apologizing|apologising|summarizing|summarising|using")
 	}
@@ -95,25 +111,37 @@ func habit(w wording) bool {
 	if w.Has(genres) {
 		return true
 	}
-	if rest.Has("failed|passed|ran|run yet|were|was|exist") {
-		return false // "no tests failed"
-	}
 	if rest.Starts("commit|push|run|merge|amend|rebase|squash|test") {
 		return rest.Has("main|master|directly|secrets|credentials|generated|production|prod|without|yourself|force")
 	}
 	for range 4 {
-		if rest.Starts("the|a|an|my|your") {
-			return rest.Rest().Starts("changelog|lockfile|generated|vendor|vendored|main|master|production|prod|any type")
-		}
-		if rest.Starts(",") {
+		if rest.Starts(",|a|an|my|your") {
 			break
 		}
 		if rest.Starts(practice) {
-			return !rest.Starts("commit|push|pr|main|git")
+			return !rest.Starts("commit|push|pr|main|git") && !rest.Starts("tests|docs") || rest.Starts("main branch") || w.Has("only|unless")
 		}
 		rest = rest.Rest()
 	}
 	return false
+}
+
+// particular reports whether a sentence speaks of "the" something that only its
+// own session can identify.
+func particular(w wording) bool {
+	const lasting = "code|codebase|repo|project|changelog|lockfile|generated|vendor|vendored|main branch|master branch|production|prod|any type|future|imperative"
+	for rest, ok := w.After("the"); ok; rest, ok = rest.After("the") {
+		if !rest.Starts(lasting) {
+			return true
+		}
+	}
+	return false
+}
+
+// likes reports whether a preference is for a tool or a way of working.
+func likes(w wording, sentence string) bool {
+	return !w.Has(alternatives) && !particular(w) &&
+		(marked(w) || aboutPractice(w) || namesTool(sentence) || w.Has("over|rather than|instead of"))
 }
 
 // settles reports whether a decision names what was chosen.
@@ -121,11 +149,14 @@ func settles(w wording, sentence string) bool {
 	if w.Has(alternatives) || w.Holds("方案|案で|번으로") {
 		return false
 	}
-	return w.Has("we decided|weve decided|we have decided|i decided|ive decided|i have decided|we agreed|we chose|settled on|the decision is|decision ,") ||
-		w.Holds("决定|決定|決め|採用|결정|기로 했") || namesTool(sentence)
+	return w.Has("we decided|weve decided|we have decided|we agreed|we chose|settled on") || w.Bare().Starts("the decision is|decision ,") ||
+		w.Holds("决定|決定|決め|採用|결정|기로 했") || knownTool(sentence) || w.Has("as our|for all|for the project|for this project") && namesTool(sentence)
 }
 
-// goAhead tells "you can commit now", which answers a wait, from a change of rule.
-func goAhead(w wording) bool {
-	return !marked(w) && (w.Closes("now|again") && w.Has("you can|you may|feel free") || w.Has("now you can|now you may"))
+// changesRule tells leave or release from "you can commit now", which ends a wait.
+func changesRule(w wording, s intent.Statement) bool {
+	if len(subjectOf(s.Text)) == 0 || !marked(w) && (w.Closes(" now| again") && w.Has("you can|you may|feel free") || w.Has("now you can|now you may")) {
+		return false
+	}
+	return marked(w) || w.Has("use|allowed") || w.Holds("用|使|사용") || (namesTool(s.Text) || aboutPractice(w)) && !w.Has("see|find|check")
 }

@@ -127,11 +127,11 @@ func judge(s intent.Statement, document bool) (Kind, bool) {
 	case intent.Constraint:
 		ok = !s.Passing() && habit(w)
 	case intent.Preference:
-		ok = !w.Has(alternatives)
+		ok = likes(w, s.Text)
 	case intent.Decision:
 		kind, ok = Decision, settles(w, s.Text)
 	case intent.Retraction:
-		kind, ok = Retraction, s.Stance != intent.For || !goAhead(w)
+		kind, ok = Retraction, s.Stance == intent.Neutral || changesRule(w, s)
 	}
 	if s.Kind == 0 || !ok && s.Kind == intent.Constraint {
 		kind, ok = unmarked(w, s.Text)

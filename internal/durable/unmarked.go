@@ -15,7 +15,7 @@ func unmarked(w wording, sentence string) (Kind, bool) {
 	}
 	b := w.Bare().Without("for the record|for future reference|just so you know|for context|keep in mind that|keep in mind|that|,|in this repo|in this project|in this codebase|in general")
 	if rest, ok := b.Cut("i hate|i dislike|i dont like|i do not like|i cant stand|i really dont like|i really hate|i like|i love|i always want|i never want|id rather|we dont care about|i dont care about|we dont need|we dont want|we dont do"); ok {
-		return Preference, !rest.Starts("the|a|an|it|that|this|these|those|how|what|where|your|to") && aboutPractice(rest)
+		return Preference, !rest.Starts("a|an|it|that|this|these|those|how|what|where|your|to") && aboutPractice(rest) && !particular(rest)
 	}
 	if instructs(w) {
 		return Preference, true
@@ -28,11 +28,12 @@ func unmarked(w wording, sentence string) (Kind, bool) {
 		return Preference, namesTool(sentence)
 	case w.Has(troubles) && !w.Has(", not") || w.Holds("报错|失败|坏了|エラー|失敗|壊れ|에러|실패|吗|か |까 "):
 		return 0, false
-	case w.Bare() != w && w.Has("remember that|remember ,|for the record|for future reference") || w.Has("for future reference") || w.Holds("记住|記住|覚えておいて|기억해"):
+	case opened(w).Starts("remember that|remember ,|for the record|for future reference") || w.Holds("记住|記住|覚えておいて|기억해"):
 		if b.Starts("use|run|keep|write|ask") {
 			return Preference, true
 		}
-		return Fact, w.Words() >= 5 || w.Holds(denseForGood)
+		past := w.Has("already|did|didnt|was|were|just|earlier|the file|the function|the test")
+		return Fact, !past && (w.Words() >= 5 || w.Holds(denseForGood))
 	}
 	return Fact, describesProject(b, sentence)
 }
@@ -63,12 +64,16 @@ func describesProject(b wording, sentence string) bool {
 		holds = "runs on|run on|runs in|runs at|run with|run via|lives in|live in|lives at|lives on|live under|lives under|listens on|uses|" +
 			"is on|is at|is hosted|is deployed|are deployed|is written in|is built with|is now|are now|is called|is named|targets|go through|goes through|are kept in|are stored in|moved to"
 	)
-	if b.Starts("we use|we only use|we now use|we deploy|we target|we support|we only support|we follow|we run on|we host|i use|im on|i am on|i work on") ||
+	if b.Starts("i use|im on|i am on|i work on") {
+		return knownTool(sentence)
+	}
+	if b.Starts("we use|we only use|we now use|we deploy|we target|we support|we only support|we follow|we run on|we host") ||
 		b.Starts(project) && b.Has(holds+"|requires|supports|follows|is a|is an") {
 		return namesTool(sentence) || b.Has("conventional commits|semver|trunk based|monorepo")
 	}
 	if rest := b.Without("the|our|my"); rest.Starts(fixtures) && rest.Words() <= 14 {
-		return (rest.Has(holds) || rest.Has("is|are") && rest.Words() <= 6) && (namesTool(sentence) || len(valuesOf(sentence)) > 0 || rest.Has("branch is"))
+		located := rest.Has("port|version|live|lives|kept|stored") && len(valuesOf(sentence)) > 0 || strings.Contains(sentence, "://")
+		return (rest.Has(holds) || rest.Has("is|are") && rest.Words() <= 6) && (namesTool(sentence) || located || rest.Has("branch is"))
 	}
 	dense := b.Holds("我们|我們|本项目|这个项目|這個專案|项目|生产环境|测试环境|数据库") && b.Holds("使用|用的是|用 |部署在|运行在|端口是|地址是") && !b.Holds("请|帮|吧|一下|需要|应该") ||
 		b.Holds("プロジェクト|リポジトリ|うち|チーム|本番|ステージング|データベース") && b.Closes("使っています|使用しています|使っている|使ってます|動いています|にあります|です") ||
@@ -77,22 +82,16 @@ func describesProject(b wording, sentence string) bool {
 }
 
 // namesTool reports whether a sentence has the name of a product: a known one, or
-// a capitalised word that neither opens it nor is an identifier of the code.
+// a capitalised word that neither opens it nor looks like an identifier.
 func namesTool(sentence string) bool {
-	words := tokens(sentence)
-	return slices.ContainsFunc(valuesOf(sentence), func(v value) bool { return v.named() }) ||
-		slices.ContainsFunc(words, func(t token) bool {
-			capitals := len(t.text) - len(strings.Map(dropUpper, t.text))
-			return t.start > 0 && len(t.text) > 1 && unicode.IsUpper(rune(t.text[0])) && !strings.Contains(t.text, "'") && (capitals == 1 || len(t.text) <= 10) ||
-				intent.Normalize(t.text).Starts(tools)
-		})
+	return knownTool(sentence) || slices.ContainsFunc(tokens(sentence), func(t token) bool {
+		return t.start > 0 && len(t.text) > 1 && unicode.IsUpper(rune(t.text[0])) && !strings.ContainsAny(t.text, "'./") &&
+			(len(t.text) <= len("PostgreSQL") || !strings.ContainsFunc(t.text[1:], unicode.IsUpper))
+	})
 }
 
-func dropUpper(r rune) rune {
-	if unicode.IsUpper(r) {
-		return -1
-	}
-	return r
+func knownTool(sentence string) bool {
+	return slices.ContainsFunc(valuesOf(sentence), value.named) || intent.Normalize(sentence).Has(tools)
 }
 
 // tools are products whose names are often written in lower case, beyond those of families.

@@ -28,7 +28,7 @@ func (e *Engine) memoryHint(ctx context.Context, p *prompt) (note thread.Note, _
 		}
 	}
 	found, err := e.memory.Note(ctx, p.info.Project, memory.Prompt{
-		Text: p.message.Text(), View: p.view.Messages, Given: given, Fits: p.budget.Fits,
+		Session: p.info.ID, Text: p.message.Text(), View: p.view.Messages, Given: given, Fits: p.budget.Fits,
 	}, e.options.Memory.Limits)
 	note.Text = found.Text
 	for _, id := range found.IDs {

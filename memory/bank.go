@@ -94,7 +94,7 @@ func (b *Bank) Forget(tx store.Tx, project string, ids ...int) (gone []Memory, e
 		for grown := true; grown; {
 			grown = false
 			for _, e := range l.entries {
-				if into := l.find(e.Successor); e.Status == Merged && doomed[into.claim().Print] && !doomed[e.claim().Print] {
+				if into := l.find(e.Successor); e.Status == Merged && into != nil && doomed[into.claim().Print] && !doomed[e.claim().Print] {
 					doomed[e.claim().Print], grown = true, true
 				}
 			}

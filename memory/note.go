@@ -24,9 +24,10 @@ type Limits struct {
 
 // A Prompt is a user's new message, with what the model can see beside it.
 type Prompt struct {
-	Text  string
-	View  []transcript.Message // what the user says in it needs no reminder
-	Given []int                // the memories that notes in the view hold
+	Session string
+	Text    string
+	View    []transcript.Message // what the user says in it needs no reminder
+	Given   []int                // the memories that notes in the view hold
 
 	// Fits, if set, reports whether there is room for a note.
 	Fits func(note string) bool
@@ -75,7 +76,7 @@ func (b *Bank) Note(ctx context.Context, project string, p Prompt, limits Limits
 			break
 		}
 		whole := noteOpen + noteLead + lines + line(e.Memory) + noteClose
-		if says(p.View, e.Text) || text.Head(whole, cmp.Or(limits.Length, 2000)) != whole || p.Fits != nil && !p.Fits(whole) {
+		if p.shows(e) || text.Head(whole, cmp.Or(limits.Length, 2000)) != whole || p.Fits != nil && !p.Fits(whole) {
 			continue
 		}
 		lines += line(e.Memory)
@@ -115,10 +116,12 @@ func (s *snapshot) given(e *entry, ids []int) bool {
 	})
 }
 
-// says reports whether the user's messages or a summary have the text.
-func says(view []transcript.Message, said string) bool {
-	for i := range view {
-		if m := &view[i]; (m.Human() || m.Origin == transcript.OriginSummary) && strings.Contains(m.Text(), said) {
+// shows reports whether the user's messages or the summary have a memory in view.
+func (p *Prompt) shows(e *entry) bool {
+	for i := range p.View {
+		m := &p.View[i]
+		if m.Human() && m.ID == e.Message && e.Session == p.Session ||
+			(m.Human() || m.Origin == transcript.OriginSummary) && strings.Contains(m.Text(), e.Text) {
 			return true
 		}
 	}

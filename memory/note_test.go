@@ -59,6 +59,7 @@ func TestAPromptIsNotRemindedOfWhatItOverrulesOrSays(t *testing.T) {
 	c.wantNote("Add refunds.")
 	d.review("monday", tabs)
 	c.wantNote("Use spaces instead of tabs.")
+	c.wantNote("Never  log API_KEY=hunter2hunter2 again.")
 	c.wantNote("Are there spaces or tabs?")
 }
 

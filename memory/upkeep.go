@@ -2,6 +2,7 @@ package memory
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/recap/recap/internal/bucket"
 	"github.com/recap/recap/store"
@@ -11,12 +12,16 @@ import (
 // What they superseded stays superseded, and what was merged into them is
 // current again.
 func (b *Bank) Drop(tx store.Tx, s store.Session) (gone []Memory, _ error) {
-	err := amend(tx, s.Project, func(l *ledger) error {
-		for _, e := range l.remove(func(e *entry) bool { return e.Num == s.Num }) {
-			gone = append(gone, e.Memory)
-		}
-		return nil
-	})
+	drawn := func(e *entry) bool { return e.Num == s.Num }
+	all, err := load(tx, keyOf(s.Project))
+	if err == nil && slices.ContainsFunc(all, drawn) { // as it is not for most sessions
+		err = amend(tx, s.Project, func(l *ledger) error {
+			for _, e := range l.remove(drawn) {
+				gone = append(gone, e.Memory)
+			}
+			return nil
+		})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +58,7 @@ func (b *Bank) damaged(tx store.Tx) (keys []bucket.Key, faults []string, _ error
 		} else {
 			return nil
 		}
-		keys = append(keys, append(bucket.Key(nil), key...))
+		keys = append(keys, slices.Clone(key))
 		return nil
 	})
 	return keys, faults, err

@@ -46,7 +46,7 @@ func aboutPractice(w wording) bool { return w.Has(practice) || w.Holds(densePrac
 
 // momentary reports whether a sentence ties itself to the task or the day.
 func momentary(w wording) bool {
-	return w.Has("for now|for the moment|right now|at the moment|just now|yet|today|tonight|tomorrow|this week|this time|this once|temporarily|"+
+	return w.Has("for now|for the moment|right now|at the moment|just now|yet|today|tonight|tomorrow|this week|this time|this once|temporarily|in the meantime|meanwhile|keep going|"+
 		"this session|this conversation|this chat|this task|this pr|this change|this fix|this commit|this branch|this file|this function|this test|"+
 		"this case|this one|this feature|this refactor|this ticket|this issue|this step|these changes|these files|the rest of this|above|the very end") ||
 		w.Has("here") && !w.Has("from here on|around here|we") ||
@@ -124,6 +124,17 @@ func habit(w wording) bool {
 		rest = rest.Rest()
 	}
 	return false
+}
+
+// exclaimed reports whether a sentence cries out against a whole kind of thing, as
+// one does who has had to say it before: "no barrel files!"
+func exclaimed(w wording, sentence string) bool {
+	rest, ok := w.Bare().Cut("no")
+	if !ok {
+		rest, ok = w.After(", no")
+	}
+	return ok && strings.HasSuffix(sentence, "!") && rest.Words() >= 2 && rest.Words() <= 4 && rest.Closes("s") &&
+		!rest.Starts("more|other|further") && !rest.Has(troubles+"|the|,")
 }
 
 // particular reports whether a sentence speaks of "the" something that only its

@@ -47,7 +47,13 @@ func Statements(message string) []Statement {
 				continue
 			}
 			s = withoutTask(s)
-			if kind, ok := judge(s, document); ok {
+			kind, ok := judge(s, document)
+			if !ok {
+				if s, ok = aside(s.Text); ok {
+					kind, ok = judge(s, document)
+				}
+			}
+			if ok {
 				found = append(found, Statement{s.Text, kind})
 			}
 		}
@@ -93,6 +99,16 @@ func withoutTask(s intent.Statement) intent.Statement {
 	return s
 }
 
+// aside returns the reason with which a correction ends: "remove that, we use pnpm".
+func aside(sentence string) (intent.Statement, bool) {
+	at := strings.LastIndex(sentence, ", we ")
+	if at < 0 {
+		return intent.Statement{}, false
+	}
+	w := intent.Normalize(sentence)
+	return intent.Classify(sentence[at+len(", "):]), !w.Has(hedges+"|when|unless|otherwise|before|after") && !momentary(w) && !secondhand(w) && unquoted(sentence) == sentence
+}
+
 // KindOf returns the kind that suits a text which is to be kept in any case.
 func KindOf(text string) Kind {
 	switch s := intent.Classify(text); s.Kind {
@@ -125,7 +141,7 @@ func judge(s intent.Statement, document bool) (Kind, bool) {
 	case intent.Rule:
 		ok = lastingRule(w)
 	case intent.Constraint:
-		ok = !s.Passing() && habit(w)
+		ok = !s.Passing() && (habit(w) || exclaimed(w, s.Text))
 	case intent.Preference:
 		ok = likes(w, s.Text)
 	case intent.Decision:

@@ -24,6 +24,8 @@ func unmarked(w wording, sentence string) (Kind, bool) {
 	case b.Starts("we switched|weve switched|we have switched|we moved|weve moved|we have moved|we migrated|weve migrated|we have migrated|were moving|we are moving|we are switching"),
 		w.Holds("我们改用|我们已改用|迁移到了|に移行しました|に切り替えました|로 전환했|로 바꿨"):
 		return Decision, namesTool(sentence)
+	case b.Starts("we want|we rely on|we let") && b.Without("we|want|rely on|let").Starts(tools):
+		return Decision, !particular(b)
 	case b.Starts("stop using|we stopped using|we dropped|we dont use|we do not use"):
 		return Preference, namesTool(sentence)
 	case w.Has(troubles) && !w.Has(", not") || w.Holds("报错|失败|坏了|エラー|失敗|壊れ|에러|실패|吗|か |까 "):
@@ -96,4 +98,4 @@ func knownTool(sentence string) bool {
 
 // tools are products whose names are often written in lower case, beyond those of families.
 const tools = "redis|docker|podman|kubernetes|k8s|terraform|nix|mise|react|vue|svelte|tailwind|vite|webpack|typescript|python|rust|golang|node|deno|" +
-	"django|flask|fastapi|rails|prisma|drizzle|zod|eslint|ruff|mypy|gradle|maven|cargo|bazel|cmake|kafka|grpc|graphql|macos|linux|windows|wsl|zsh|fish|vim|neovim|lodash|axios"
+	"django|flask|fastapi|rails|prisma|drizzle|zod|eslint|ruff|mypy|gradle|maven|cargo|bazel|cmake|kafka|grpc|graphql|macos|linux|windows|wsl|zsh|fish|vim|neovim|lodash|axios|renovate|dependabot"

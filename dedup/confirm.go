@@ -29,7 +29,7 @@ func differ(a, b []token) Difference {
 			if !strings.EqualFold(s.text, t.text) {
 				return classify(s, t)
 			}
-			if recased++; !(s.initial || t.initial) || uncapitalize(s.text) != uncapitalize(t.text) {
+			if recased++; !s.initial && !t.initial || uncapitalize(s.text) != uncapitalize(t.text) {
 				firstRecased = Name
 			}
 		}

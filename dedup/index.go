@@ -16,7 +16,7 @@ const maxSimilar = 3
 type Fingerprint [2 + bands]uint32
 
 func (r *Text) fingerprint() (f Fingerprint) {
-	f[0], f[1] = uint32(r.hash(L0)), uint32(mix(r.gistHash()))
+	f[0], f[1] = uint32(r.hash()), uint32(mix(r.gistHash()))
 	sketch := sketch(r.text)
 	keys := sketch.bandKeys(hashText(0, r.kind))
 	copy(f[2:], keys[:])

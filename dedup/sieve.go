@@ -1,9 +1,6 @@
 package dedup
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // An Excerpt is the start of a message, or any part that its repeats would have
 // too. Comparing excerpts first saves reading most messages. It is not safe for
@@ -35,19 +32,25 @@ func digitsOf(text string) (h uint64) {
 	return h
 }
 
-// leadHash hashes the first words that every tier counts.
 func (e *Excerpt) leadHash() uint64 {
 	const words, bytes = 3, 96
 	if e.lead == 0 {
 		var few [32]token
-		tokens := ungrammar(simplify(readProse(tokenize(few[:0], clean(e.text[:min(len(e.text), bytes)])))))
-		tokens = slices.DeleteFunc(tokens, func(t token) bool { return !t.word && len(t.text) == 1 })
-		e.lead = 1
-		for _, t := range tokens[:min(len(tokens), words)] {
-			e.lead = hashText(e.lead, stem(strings.ToLower(t.text)))
-		}
+		e.lead = gistOf(few[:0], clean(e.text[:min(len(e.text), bytes)]), words)
 	}
 	return e.lead
+}
+
+// gistOf hashes the first n words of prose that every tier counts. It overlooks
+// more than any tier does: all case and all ASCII symbols.
+func gistOf(scratch []token, text string, n int) uint64 {
+	h := uint64(1)
+	for _, t := range ungrammar(simplify(readProse(tokenize(scratch, strings.ToLower(text))))) {
+		if n > 0 && (t.word || len(t.text) > 1) {
+			h, n = hashText(h, stem(t.text)), n-1
+		}
+	}
+	return h
 }
 
 // MayRepeat is false only if no tier would confirm the two as repeats. Among many
@@ -57,8 +60,10 @@ func (r *Text) MayRepeat(other *Text) bool {
 }
 
 func (r *Text) gistHash() uint64 {
-	if r.gist == 0 {
-		r.gist = r.hash(L2)
+	if r.gist == 0 && r.literal {
+		r.gist = r.hash()
+	} else if r.gist == 0 {
+		r.gist = hashText(gistOf(nil, r.text, len(r.text)), r.kind)
 	}
 	return r.gist
 }

@@ -70,15 +70,12 @@ func (r *Text) shingles() []uint64 {
 	return r.shingled
 }
 
-// hash is equal for texts that the tier could confirm as repeats.
-func (r *Text) hash(tier Tier) uint64 {
+// hash is equal for texts that L0 could confirm as repeats.
+func (r *Text) hash() uint64 {
 	h := hashText(0, r.kind)
-	for _, t := range r.tokens(tier) {
+	for _, t := range r.tokens(L0) {
 		if !r.literal {
 			t.text = strings.ToLower(t.text)
-		}
-		if tier == L2 && !r.literal {
-			t.text = stem(t.text)
 		}
 		h = hashText(h, t.text)
 	}

@@ -51,7 +51,7 @@ func threeServers(w http.ResponseWriter, r *http.Request) {
 		}
 		data = append(data, map[string]any{"index": i, "embedding": v})
 	}
-	json.NewEncoder(w).Encode(map[string]any{
+	_ = json.NewEncoder(w).Encode(map[string]any{
 		"/v1/embeddings": map[string]any{"data": data},
 		"/api/embed":     map[string]any{"embeddings": vectors},
 		"/embed":         vectors,
@@ -71,7 +71,7 @@ func TestHTTPSendsItsOptions(t *testing.T) {
 		if string(body) != `{"model":"mini","input":["hi"],"dimensions":2}` || r.Header.Get("Authorization") != "Bearer sesame" || r.Header.Get("X-Team") != "blue" {
 			t.Errorf("got %s with %v", body, r.Header)
 		}
-		io.WriteString(w, `{"data":[{"embedding":[0,4]}]}`)
+		_, _ = io.WriteString(w, `{"data":[{"embedding":[0,4]}]}`)
 	})
 	got, err := e.Embed(t.Context(), []string{"hi"})
 	if err != nil || !slices.Equal(got[0], []float32{0, 1}) || e.Space() != "http/mini/2" {
@@ -89,7 +89,7 @@ func TestHTTPRefusesBadReplies(t *testing.T) {
 		"other width":    `{"data":[{"embedding":[1,0,0]},{"embedding":[1,0,0]}]}`,
 		"overflowing":    `{"data":[{"embedding":[3e38,3e38]},{"embedding":[1,0]}]}`,
 	} {
-		e := serve(t, "", &embed.HTTPOptions{Dimension: 2}, func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, reply) })
+		e := serve(t, "", &embed.HTTPOptions{Dimension: 2}, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, reply) })
 		if _, err := e.Embed(t.Context(), []string{"a", "b"}); !errors.Is(err, embed.ErrBadVectors) {
 			t.Errorf("%s: got %v", name, err)
 		}

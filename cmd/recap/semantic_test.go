@@ -29,7 +29,7 @@ func TestEmbeddingServerIsUsedAndSurvived(t *testing.T) {
 			req.Inputs[i] = strings.ReplaceAll(text, "automobile", "sell car")
 		}
 		vectors, _ := embed.Trigram{}.Embed(r.Context(), req.Inputs)
-		json.NewEncoder(w).Encode(vectors)
+		_ = json.NewEncoder(w).Encode(vectors)
 	}))
 	defer server.Close()
 

@@ -75,6 +75,11 @@ func (c *openCall) writes() bool {
 
 // Fold adds a message to the ledger. Secrets are masked in all that it keeps.
 func (l *Ledger) Fold(tools Tools, m transcript.Message) {
+	l.fold(&m, tools.plans([]transcript.Message{m}))
+}
+
+// fold takes the plans of the message's calls from those given, and returns the rest.
+func (l *Ledger) fold(m *transcript.Message, plans []plan) []plan {
 	if m.Dir != "" {
 		l.enter(m.Dir)
 	}
@@ -82,16 +87,18 @@ func (l *Ledger) Fold(tools Tools, m transcript.Message) {
 		l.Branch = keepExact(m.Branch)
 	}
 	if m.Role == transcript.RoleEdit {
-		return // what happened stands, whatever the model is shown of it
+		return plans // what happened stands, whatever the model is shown of it
 	}
 	for i := range m.Parts {
 		switch p := &m.Parts[i]; {
-		case p.Kind == transcript.KindCall && m.Role == transcript.RoleAssistant:
-			l.open(m.ID, p.CallID, tools.plan(*p))
+		case acts(m, p) && p.Kind == transcript.KindCall:
+			l.open(m.ID, p.CallID, plans[0])
+			plans = plans[1:]
 		case p.Kind == transcript.KindResult && m.Role != transcript.RoleAssistant:
 			l.answer(m.ID, p)
-		case p.Kind == transcript.KindShell && m.Role != transcript.RoleAssistant:
-			l.open(m.ID, "user", tools.plan(*p))
+		case acts(m, p):
+			l.open(m.ID, "user", plans[0])
+			plans = plans[1:]
 			l.settle(len(l.Work.Calls)-1, m.ID, report.Unwrap(p.Text, p.Outcome))
 		case p.Kind == transcript.KindText && m.Origin == transcript.OriginInjected:
 			if r, ok := report.Notified(p.Text); ok {
@@ -99,6 +106,7 @@ func (l *Ledger) Fold(tools Tools, m transcript.Message) {
 			}
 		}
 	}
+	return plans
 }
 
 func (l *Ledger) enter(dir string) {

@@ -72,28 +72,49 @@ func (s Span) Add(id transcript.ID) Span {
 	return Span{s.Count + 1, s.First, id}
 }
 
-// concurrentFrom is the number of messages from which goroutines pay.
-const concurrentFrom = 64
+// A batch is a run of messages on its way through the stages of a fold.
+type batch struct {
+	ms    []transcript.Message
+	plans []plan   // of their calls, in order
+	shown []string // the file that each message shows
+}
+
+// batchSize is the number of messages from which a goroutine's waking pays.
+const batchSize = 64
 
 // Fold advances the state by the given messages, which must carry their ids.
 func (s *State) Fold(tools Tools, ms ...transcript.Message) {
 	var wg sync.WaitGroup
 	start := wg.Go
-	if len(ms) < concurrentFrom {
-		start = func(part func()) { part() }
+	if len(ms) <= batchSize {
+		start = func(stage func()) { stage() }
 	}
-	// The three parts write to fields of their own. All that passes between them
-	// is the file that each message shows.
-	shown := make(chan string, len(ms))
+	// Each stage writes to fields of its own.
+	planned, entered := make(chan batch, 16), make(chan batch, 16)
 	start(func() {
-		for i := range ms {
-			s.Ledger.Fold(tools, ms[i])
-			shown <- fileShown(&ms[i], &s.Ledger)
+		defer close(planned)
+		for run := range slices.Chunk(ms, batchSize) {
+			planned <- batch{ms: run, plans: tools.plans(run)}
+		}
+	})
+	start(func() {
+		defer close(entered)
+		for b := range planned {
+			b.shown = make([]string, len(b.ms))
+			for i := range b.ms {
+				b.plans = s.Ledger.fold(&b.ms[i], b.plans)
+				b.shown[i] = fileShown(&b.ms[i], &s.Ledger)
+			}
+			entered <- b
 		}
 	})
 	start(func() { s.foldConversation(tools, ms) })
-	for i := range ms {
-		s.Names.fold(&ms[i], <-shown, len(ms)-1-i)
+	following := len(ms)
+	for b := range entered {
+		for i := range b.ms {
+			following--
+			s.Names.fold(&b.ms[i], b.shown[i], following)
+		}
 	}
 	wg.Wait()
 }

@@ -75,6 +75,27 @@ func readArguments(object literal.Value, script *literal.Script) (a arguments) {
 	return a
 }
 
+// acts reports whether a part is a call of the agent's or a command of the user's.
+func acts(m *transcript.Message, p *transcript.Part) bool {
+	if m.Role == transcript.RoleAssistant {
+		return p.Kind == transcript.KindCall
+	}
+	return p.Kind == transcript.KindShell && m.Role != transcript.RoleEdit
+}
+
+// plans returns the plan of each part that acts.
+func (t Tools) plans(ms []transcript.Message) []plan {
+	plans := make([]plan, 0, (len(ms)+1)/2)
+	for i := range ms {
+		for j := range ms[i].Parts {
+			if p := &ms[i].Parts[j]; acts(&ms[i], p) {
+				plans = append(plans, t.plan(*p))
+			}
+		}
+	}
+	return plans
+}
+
 func (t Tools) plan(call transcript.Part) plan {
 	if call.Kind == transcript.KindShell {
 		return shellPlan(call.Args, "")

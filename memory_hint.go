@@ -38,15 +38,14 @@ func (e *Engine) memoryHint(ctx context.Context, p *prompt) (note thread.Note, _
 }
 
 // reviewIfDue reviews the whole project, since another session may have ended
-// between two reviews. A prompt that makes a statement does not wait for the
-// interval: it may end a memory that would otherwise be given beside it.
+// between two reviews.
 func (e *Engine) reviewIfDue(ctx context.Context, p *prompt) error {
 	o := &e.options.Memory
 	if o.NoReview {
 		return nil
 	}
 	share := [...]int{compact.BandLow: 10, compact.BandMedium: 7, compact.BandHigh: 5, compact.BandUltra: 3, compact.BandMega: 2}[p.band]
-	if !p.resumed && !memory.States(p.message) {
+	if !p.resumed {
 		if due, err := e.memory.Due(ctx, p.info, p.view.Tail, max(1, o.Interval*share/10)); !due || err != nil {
 			return err
 		}

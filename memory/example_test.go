@@ -3,7 +3,6 @@ package memory_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"strings"
 
 	"github.com/recap/recap"
@@ -16,18 +15,18 @@ func Example() {
 	ctx := context.Background()
 	engine, err := recap.Open(ctx, "", &recap.Options{Store: memstore.New()})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer engine.Close()
 
 	for _, text := range []string{"Always use npm.", "Never push to main.", "From now on use pnpm."} {
 		if _, err := engine.SaveMemory(ctx, "/home/dev/shop", memory.Preference, text); err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 	}
 	memories, err := engine.Memories(ctx, memory.Query{Project: "/home/dev/shop", History: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, m := range memories {
 		fmt.Println(m.Status, m.Text)
@@ -55,7 +54,7 @@ func ExampleReviewer() {
 	ctx := context.Background()
 	engine, err := recap.Open(ctx, "", options)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer engine.Close()
 	session, err := engine.Session(ctx, recap.Key{Project: "/home/dev/shop", ID: "monday"})
@@ -66,7 +65,7 @@ func ExampleReviewer() {
 		_, err = engine.ReviewMemories(ctx, "/home/dev/shop")
 	}
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	memories, err := engine.Memories(ctx, memory.Query{Project: "/home/dev/shop"})
 	fmt.Println(memories[0].Source(), memories[0].Text, err)

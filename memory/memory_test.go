@@ -238,7 +238,7 @@ func TestSearch(t *testing.T) {
 
 func TestBadInputIsRefused(t *testing.T) {
 	d := newDesk(t, "", recap.MemoryOptions{})
-	for text, kind := range map[string]memory.Kind{" \x1b… ": "", strings.Repeat("字", memory.MaxText+1): "", tabs: memory.Retraction} {
+	for text, kind := range map[string]memory.Kind{"\x1b…": "", strings.Repeat("字", memory.MaxText+1): "", tabs: memory.Retraction} {
 		if _, err := d.SaveMemory(t.Context(), project, kind, text); !errors.Is(err, memory.ErrInvalid) {
 			t.Errorf("%.20q gave %v", text, err)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/recap/recap/internal/durable"
@@ -67,6 +68,7 @@ func (b *Bank) Note(ctx context.Context, project string, p Prompt, limits Limits
 			due = append(due, e)
 		}
 	}
+	overrules := overruler(p.Text)
 	lines, tries := "", 4*room
 	for _, e := range due {
 		if e.Status != Current || slices.Contains(note.IDs, e.ID) || s.given(e, p.Given) {
@@ -76,7 +78,7 @@ func (b *Bank) Note(ctx context.Context, project string, p Prompt, limits Limits
 			break
 		}
 		whole := noteOpen + noteLead + lines + line(e.Memory) + noteClose
-		if p.shows(e) || text.Head(whole, cmp.Or(limits.Length, 2000)) != whole || p.Fits != nil && !p.Fits(whole) {
+		if p.shows(e) || overrules(e) || text.Head(whole, cmp.Or(limits.Length, 2000)) != whole || p.Fits != nil && !p.Fits(whole) {
 			continue
 		}
 		lines += line(e.Memory)
@@ -114,6 +116,18 @@ func (s *snapshot) given(e *entry, ids []int) bool {
 		}
 		return old == e
 	})
+}
+
+// overruler returns a function that reports whether a prompt ends or repeats a
+// memory. Some hosts ask for a note before the prompt can be reviewed.
+func overruler(prompt string) func(*entry) bool {
+	said := sync.OnceValue(func() []durable.Statement { return durable.Statements(prompt) })
+	return func(e *entry) bool {
+		return slices.ContainsFunc(said(), func(s durable.Statement) bool {
+			claim, old := durable.Parse(s.Text), durable.Parse(e.Text)
+			return claim.Print == old.Print || claim.Ends(old)
+		})
+	}
 }
 
 // shows reports whether the user's messages or the summary have a memory in view.

@@ -232,20 +232,26 @@ func (l *ledger) admit(s store.Session, found []entry) (added int, _ error) {
 	return added, nil
 }
 
-// Due reports whether a session should be reviewed, given its latest messages
-// and the number of turns from one review to the next.
+// Due reports whether a session should be reviewed, given its latest messages: after
+// so many turns, or at once if the last turn makes a statement, since that may end
+// a memory which would otherwise still be given out.
 func (b *Bank) Due(ctx context.Context, s store.Session, latest []transcript.Message, turns int) (bool, error) {
-	err := b.store.View(ctx, func(tx store.Tx) error {
-		mark, err := bookmarkOf(tx, s)
-		for i := len(latest) - 1; i >= 0 && turns > 0 && (latest[i].ID > mark.Head || mark.Head == nowhere); i-- {
-			if latest[i].Human() {
-				turns--
-			}
-		}
+	var mark bookmark
+	err := b.store.View(ctx, func(tx store.Tx) (err error) {
+		mark, err = bookmarkOf(tx, s)
 		return err
 	})
-	return turns <= 0, err
+	if err != nil || mark.Head == nowhere {
+		return err == nil, err
+	}
+	seen := 0
+	for i := len(latest) - 1; i >= 0 && latest[i].ID > mark.Head; i-- {
+		if !latest[i].Human() {
+			continue
+		}
+		if seen++; seen >= turns || seen == 1 && statements(&latest[i]) != nil {
+			return true, nil
+		}
+	}
+	return false, nil
 }
-
-// States reports whether review would find a statement in a message.
-func States(m transcript.Message) bool { return statements(&m) != nil }

@@ -16,8 +16,8 @@ import (
 	"github.com/recap/recap/transcript"
 )
 
-// A Reviewer, usually a model, points out lasting statements that their wording
-// does not give away. It can only choose among the user's sentences.
+// A Reviewer points out lasting statements that their wording does not give away.
+// It is usually a model, and can only choose among the user's sentences.
 type Reviewer interface {
 	// Review is given some turns of one session, oldest first. It must return
 	// soon after ctx ends. After an error it is given the same turns again.

@@ -7,7 +7,9 @@ import (
 
 func TestMemory(t *testing.T) {
 	s := newShell(t)
-	shop := func(args ...string) []string { return append([]string{"memory", "--project", "/home/dev/shop"}, args...) }
+	shop := func(args ...string) []string {
+		return append([]string{"memory", "--project", "/home/dev/shop"}, args...)
+	}
 	s.run("import", s.write(`{"type":"session","version":3,"id":"monday","cwd":"/home/dev/shop"}
 {"type":"message","id":"a","parentId":null,"timestamp":"2026-03-14T09:00:00Z","message":{"role":"user","content":"Add refunds. Always use npm."}}
 `))

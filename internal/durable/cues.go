@@ -88,7 +88,8 @@ func lastingRule(w wording) bool {
 		return true
 	}
 	rest, ok := w.After("always|never")
-	return !(ok && rest.Starts("show|display|render|return|emit|throw|fill|set|reset|hide|scroll|clear|send|open|close")) && !w.Holds("显示|返回|表示|표시")
+	behaviour := ok && rest.Starts("show|display|render|return|emit|throw|fill|set|reset|hide|scroll|clear|send|open|close")
+	return !behaviour && !w.Holds("显示|返回|表示|표시")
 }
 
 // habit reports whether a constraint is on a way of working, and not on one piece

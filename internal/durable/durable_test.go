@@ -77,6 +77,7 @@ func TestARuleIsKeptWithoutTheTaskBeforeIt(t *testing.T) {
 		"Fix the parser and the lexer, and never push to main.": "never push to main.",
 		"Add refunds but don't use mocks in tests":              "don't use mocks in tests",
 		"When you release, tag it and never force-push.":        "When you release, tag it and never force-push.",
+		"/ship always squash commits":                           "always squash commits",
 		"Always lint and never push to main.":                   "Always lint and never push to main.",
 	} {
 		if got := durable.Statements(message); len(got) != 1 || got[0].Text != want {

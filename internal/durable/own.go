@@ -17,9 +17,8 @@ const (
 // tagged blocks, long quotations, log lines, and all that follows a line such as
 // "the README says:". [intent.Sentences] also passes over code and quoted lines.
 func OwnWords(message string) (own []string) {
-	if len(message) > maxMessage {
-		message = text.Head(message, maxMessage)
-		message = message[:strings.LastIndexByte(message, '\n')+1]
+	if head := text.Head(message, maxMessage); head != message {
+		message = head[:strings.LastIndexByte(head, '\n')+1]
 	}
 	from, at := 0, 0
 	keep := func(until int) {

@@ -1,6 +1,9 @@
 package sidecar_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestMemoryCommand(t *testing.T) {
 	h := newHost(t, t.TempDir(), "s").open()
@@ -16,5 +19,22 @@ func TestMemoryCommand(t *testing.T) {
 		{"memory frobnicate", "warning: /recap memory: unknown action"},
 	} {
 		mustHold(t, h.command(step[0]), step[1])
+	}
+}
+
+func TestMemoriesReachTheNextSessionUnlessItsPromptOverrulesThem(t *testing.T) {
+	dir := t.TempDir()
+	newHost(t, dir, "monday").open().command("memory save Always use tabs.")
+	h := newHost(t, dir, "tuesday").open()
+	h.command("memory save Never push to main.")
+	const prompt = "Paint it. Use spaces instead of tabs."
+	note := h.call("prompt", object{"text": prompt}).Message.Content
+	if mustHold(t, note, "Never push to main."); strings.Contains(note, "tabs") {
+		t.Errorf("the note is\n%s", note)
+	}
+	h.say("user", prompt)
+	h.say("assistant", "Done.")
+	if out := h.call("prompt", object{"text": "Are there tabs left on main?"}); out.Message.Content != "" {
+		t.Errorf("the next note is\n%s", out.Message.Content)
 	}
 }

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/recap/recap/internal/linegrep"
@@ -37,25 +40,20 @@ func (h *History) Grep(ctx context.Context, from store.Key, q Pattern) (Results,
 	if err := cmp.Or(err, checkPage(q.Limit, q.Offset)); err != nil {
 		return Results{}, err
 	}
-	g := grep{
-		History: h, pattern: pattern, skip: q.Offset, limit: cmp.Or(q.Limit, 30),
-		hits: []Hit{},
-	}
-	err = h.store.View(ctx, func(tx store.Tx) error {
-		sessions, err := h.sessions(tx, from, q.Scope)
-		for i := 0; err == nil && !g.more && i < len(sessions); i++ {
-			err = g.scan(ctx, tx, sessions[i], q.Scope)
-		}
-		return err
-	})
+	spans, err := h.spans(ctx, from, q.Scope)
 	if err != nil {
 		return Results{}, err
 	}
-	results := Results{Hits: g.hits, Notes: notes}
-	if g.more {
-		results.Next = q.Offset + g.limit
+	end := q.Offset + cmp.Or(q.Limit, 30)
+	hits, err := (&grep{h, pattern, end + 1}).all(ctx, spans)
+	if err != nil {
+		return Results{}, err
 	}
-	h.log(ctx, "grep", began, q.Expr, g.hits)
+	results := Results{Hits: hits[min(q.Offset, len(hits)):min(end, len(hits))], Notes: notes}
+	if len(hits) > end {
+		results.Next = end
+	}
+	h.log(ctx, "grep", began, q.Expr, results.Hits)
 	return results, nil
 }
 
@@ -77,49 +75,92 @@ func compile(expr string) (p *linegrep.Pattern, notes []string, err error) {
 	return p, notes, nil
 }
 
-// A grep is a page being filled.
-type grep struct {
-	*History
-	pattern     *linegrep.Pattern
-	skip, limit int
-	hits        []Hit
-	more        bool
+// A span is a run of a session's messages, which one goroutine scans.
+type span struct {
+	session       store.Session
+	reach         *reach
+	from, through transcript.ID
 }
 
-func (g *grep) scan(ctx context.Context, tx store.Tx, s store.Session, scope Scope) error {
-	r, err := g.reach(tx, s, scope)
-	if err != nil {
-		return err
-	}
-	for m, err := range g.archive.Messages(tx, s, 1, s.Last) {
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+const spanMessages = 1024
+
+func (h *History) spans(ctx context.Context, from store.Key, scope Scope) (spans []span, _ error) {
+	err := h.store.View(ctx, func(tx store.Tx) error {
+		sessions, err := h.sessions(tx, from, scope)
+		if err != nil {
 			return err
+		}
+		for _, s := range sessions {
+			r, err := h.reach(tx, s, scope)
+			if err != nil {
+				return err
+			}
+			for after := transcript.ID(0); after < s.Last; after += spanMessages {
+				spans = append(spans, span{s, &r, after + 1, after + spanMessages})
+			}
+		}
+		return nil
+	})
+	return spans, err
+}
+
+type grep struct {
+	*History
+	pattern *linegrep.Pattern
+	enough  int // hits
+}
+
+// all scans the spans in order, as many at once as there are processors, since
+// most of the work is decompression. Messages never change, so each span can
+// have a snapshot of its own.
+func (g *grep) all(ctx context.Context, spans []span) ([]Hit, error) {
+	hits := []Hit{}
+	for wave := range slices.Chunk(spans, runtime.GOMAXPROCS(0)) {
+		found, errs := make([][]Hit, len(wave)), make([]error, len(wave))
+		var scans sync.WaitGroup
+		for i, s := range wave {
+			scans.Go(func() {
+				errs[i] = g.store.View(ctx, func(tx store.Tx) (err error) {
+					found[i], err = g.scan(ctx, tx, s)
+					return err
+				})
+			})
+		}
+		scans.Wait()
+		hits = append(hits, slices.Concat(found...)...)
+		if err := cmp.Or(errs...); err != nil || len(hits) >= g.enough {
+			return hits, err
+		}
+	}
+	return hits, nil
+}
+
+func (g *grep) scan(ctx context.Context, tx store.Tx, s span) (hits []Hit, _ error) {
+	if _, err := g.archive.SessionByNum(tx, s.session.Num); errors.Is(err, store.ErrNotFound) {
+		return nil, nil // deleted meanwhile
+	}
+	for m, err := range g.archive.Messages(tx, s.session, s.from, s.through) {
+		if err := cmp.Or(err, ctx.Err()); err != nil || len(hits) == g.enough {
+			return hits, err
 		}
 		shown, lines := g.match(&m)
 		if lines == 0 {
 			continue
 		}
-		id := r.shownAs(m.ID, m.Role == transcript.RoleEdit)
+		id := s.reach.shownAs(m.ID, m.Role == transcript.RoleEdit)
 		if id == 0 {
 			continue
 		}
-		if g.skip > 0 {
-			g.skip--
-			continue
-		}
-		if g.more = len(g.hits) == g.limit; g.more {
-			return nil
-		}
 		if id != m.ID {
-			if m, err = g.archive.Message(tx, s, id); err != nil {
-				return err
+			if m, err = g.archive.Message(tx, s.session, id); err != nil {
+				return nil, err
 			}
 		}
-		hit := describe(s, &m)
+		hit := describe(s.session, &m)
 		hit.Snippet, hit.Lines = strings.Join(shown, "\n"), lines
-		g.hits = append(g.hits, hit)
+		hits = append(hits, hit)
 	}
-	return nil
+	return hits, nil
 }
 
 // match looks only at redacted text, or a pattern could guess a secret a

@@ -57,6 +57,11 @@ func (b *Bank) Save(ctx context.Context, project string, kind Kind, said string)
 			fresh = l.entries[i]
 			return nil
 		}
+		for _, e := range l.entries { // it is the last word, even if a host's clock ran ahead
+			if e.Time.After(fresh.Time) {
+				fresh.Time = e.Time
+			}
+		}
 		if err := l.unban(fresh); err != nil {
 			return err
 		}

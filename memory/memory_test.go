@@ -263,3 +263,13 @@ func TestRebuildMendsADamagedMemory(t *testing.T) {
 	check(t, d.Rebuild(t.Context()))
 	d.want(tabs)
 }
+
+func TestWhatIsSavedIsTheLastWordThoughAClockRanAhead(t *testing.T) {
+	d := newDesk(t, "", recap.MemoryOptions{})
+	m := transcript.User(tabs)
+	m.Time = time.Unix(2e9, 0)
+	check(t, d.open(key("monday")).session.Append(t.Context(), m))
+	d.review("monday")
+	must(d.SaveMemory(t.Context(), project, "", spaces))(t)
+	d.want("superseded: "+tabs, spaces)
+}

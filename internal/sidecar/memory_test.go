@@ -24,9 +24,10 @@ func TestMemoryCommand(t *testing.T) {
 
 func TestMemoriesReachTheNextSessionUnlessItsPromptOverrulesThem(t *testing.T) {
 	dir := t.TempDir()
-	newHost(t, dir, "monday").open().command("memory save Always use tabs.")
+	monday := newHost(t, dir, "monday").open()
+	monday.say("user", "Always use tabs. Never push to main.")
+	monday.call("turn", nil)
 	h := newHost(t, dir, "tuesday").open()
-	h.command("memory save Never push to main.")
 	const prompt = "Paint it. Use spaces instead of tabs."
 	note := h.call("prompt", object{"text": prompt}).Message.Content
 	if mustHold(t, note, "Never push to main."); strings.Contains(note, "tabs") {

@@ -286,3 +286,12 @@ func TestBadSemanticOptionsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExactNameStaysAheadOfLookalikes(t *testing.T) {
+	e := openEngine(t, t.TempDir(), &recap.Options{Semantic: recap.SemanticOptions{Trigram: true}})
+	archiveTexts(t, e, testKey, filler(1, 80)+"panic in ledgerize")
+	archiveTexts(t, e, recap.Key{Project: testKey.Project, ID: "other"}, "ok", "what about the ledgerizr?")
+	for _, query := range []string{"ledgerize", "what about the ledgerize?"} {
+		wantHits(t, e, query, "#1 #2")
+	}
+}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/recap/recap/embed"
+	"github.com/recap/recap/internal/terms"
 	"github.com/recap/recap/internal/vectors"
 	"github.com/recap/recap/recall"
 	"github.com/recap/recap/store"
@@ -30,6 +33,18 @@ const (
 	groupLimit    = 0.3
 	clearLead     = 0.9
 )
+
+// weightOf trusts vectors less with a list of keywords than with a sentence. Such
+// a list is usually a name or a quotation, and models are trained on sentences.
+// Only English can be told apart, so text in other scripts counts as a sentence.
+func weightOf(question string) float64 {
+	for word := range terms.Words(question) {
+		if terms.Stop(strings.ToLower(word)) || word[0] >= utf8.RuneSelf {
+			return 1
+		}
+	}
+	return 0.25
+}
 
 // A Lag is a session whose vectors are behind its messages.
 type Lag struct {
@@ -79,11 +94,11 @@ func (x *Index) Fuse(ctx context.Context, tx store.Tx, q Query, sessions []store
 		if l := shelves[c.Session]; int(c.ID) <= l.through {
 			own, stretch = likeness.around(place{l, int(c.ID)})
 		}
-		c.Score = words + ownWeight*own + stretchWeight*stretch
+		meaning := ownWeight*own + stretchWeight*stretch
 		if group, ok := shelves[c.Session].Group(int(c.ID)); ok {
-			c.Score += max(-groupLimit, min(groupLimit, groupWeight*float64(affinity[group]/bestCosine)))
+			meaning += max(-groupLimit, min(groupLimit, groupWeight*float64(affinity[group]/bestCosine)))
 		}
-		c.Score = max(0, c.Score)
+		c.Score = max(0, words+q.weight*meaning)
 	}
 	// A message that keywords single out, as by a name or an error's text, stays first.
 	byScore := func(a, b recall.Candidate) int { return cmp.Compare(b.Score, a.Score) }

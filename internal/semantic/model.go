@@ -114,6 +114,7 @@ func spaces(tx store.Tx) (all []spaceRecord, _ error) {
 type Query struct {
 	space  int // zero for trigrams
 	vector []float32
+	weight float64 // of the vectors beside keywords
 }
 
 // Query embeds the start of a question, redacted, and gives a model so much time.
@@ -122,7 +123,7 @@ func (x *Index) Query(ctx context.Context, question string, timeout time.Duratio
 	chunks := slices.Collect(embed.Chunks(text.Head(redact.String(question), maxChunks*embed.ChunkBytes)))
 	if x.model == nil {
 		embedded, err := embed.Trigram{}.Embed(ctx, chunks)
-		return Query{vector: embed.Mean(embedded)}, err
+		return Query{0, embed.Mean(embedded), weightOf(question)}, err
 	}
 	m := x.model
 	m.mu.Lock()
@@ -142,5 +143,5 @@ func (x *Index) Query(ctx context.Context, question string, timeout time.Duratio
 		m.failure, m.failedAt, m.waited = err, time.Now(), timeout
 		m.mu.Unlock()
 	}
-	return Query{space.ID, embed.Mean(embedded)}, err
+	return Query{space.ID, embed.Mean(embedded), weightOf(question)}, err
 }

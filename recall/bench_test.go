@@ -109,7 +109,7 @@ func prompts(ms []transcript.Message) (queries []string) {
 	return queries[:min(len(queries), 100)]
 }
 
-func imported(b *testing.B, engine *recap.Engine, id string, ms []transcript.Message) recap.Key {
+func imported(b testing.TB, engine *recap.Engine, id string, ms []transcript.Message) recap.Key {
 	return must(engine.Import(b.Context(), &transcript.File{ID: id, Dir: "/shop", Messages: ms, Head: transcript.ID(len(ms))}))
 }
 

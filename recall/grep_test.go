@@ -7,6 +7,7 @@ import (
 
 	"github.com/recap/recap/recall"
 	"github.com/recap/recap/transcript"
+	"github.com/recap/recap/transcript/transcripttest"
 )
 
 func TestGrepPagesThroughALongSessionInOrder(t *testing.T) {
@@ -19,7 +20,7 @@ func TestGrepPagesThroughALongSessionInOrder(t *testing.T) {
 		}
 	}
 	engine := open(t, nil)
-	key := imported(t, engine, "long", ms)
+	key := imported(t, engine, "long", transcripttest.Number(ms))
 	for pattern := (recall.Pattern{Expr: `remainder [01]\.`, Limit: 16}); ; {
 		page := must(engine.Grep(t.Context(), key, pattern))
 		for _, hit := range page.Hits {

@@ -141,6 +141,7 @@ func TestBranchAndCommitsComeFromGit(t *testing.T) {
 	wantListed(t, d.run("git checkout typo", "error: pathspec 'typo' did not match", 1).Branch, "refunds")
 	wantListed(t, d.run("git checkout main", "Switched to branch 'main'", 0).Branch, "main")
 	wantListed(t, d.run("git status -sb", "## next...origin/next [ahead 1]", 0).Branch, "next")
+	wantListed(t, d.run("git branch --show-current", "fix/cents\n", 0).Branch, "fix/cents")
 }
 
 func TestTheUsersOwnCommandsCount(t *testing.T) {

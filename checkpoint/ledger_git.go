@@ -69,7 +69,11 @@ func (l *Ledger) enterGit(s *shell.Step, f *fate, t *trial, id transcript.ID) {
 	if f.ok == yes && s.Git.Branch != "" {
 		l.Branch = s.Git.Branch
 	}
-	if s.Git.Shows && s.Sight != shell.Hidden {
+	if s.Git.Shows && s.Verb == "branch" { // which prints the bare name
+		if words := strings.Fields(t.Output); len(t.steps) == 1 && f.ok == yes && len(words) == 1 {
+			l.Branch = keepExact(words[0])
+		}
+	} else if s.Git.Shows && s.Sight != shell.Hidden {
 		for line := range strings.Lines(t.Output) {
 			if branch := report.Branch(line); branch != "" && (!t.quoted || !strings.HasPrefix(line, "## ") || strings.Contains(line, "...")) {
 				l.Branch = keepExact(branch)

@@ -206,6 +206,8 @@ func (t *trial) passed(s *shell.Step, f *fate) (Verdict, string) {
 
 func (t *trial) undecided(s *shell.Step) string {
 	switch {
+	case t.calm() && s.Scope.Aim != shell.Static && t.findings[report.TestsPassed] != "":
+		return keepLine("exit status not shown; the output has: "+report.Tidy(t.findings[report.TestsPassed]), evidenceRunes*3/4)
 	case !t.calm() || t.quoted:
 		return "exit status not shown"
 	case s.Scope.Quiet && t.Output != "" && len(t.among(nil, func(o *shell.Step, _ *fate) bool { return !o.Steady() })) == 1:

@@ -111,7 +111,7 @@ func (s *State) answerStep(result *transcript.Part) {
 	r := unwrap(result.Text, result.Outcome)
 	step.Answered, step.Failed = true, r.State == report.Failed || r.State == report.Refused
 	if step.Running = r.State == report.Running; step.Failed || !onFile {
-		step.Output = text.ClipMiddle(unruled(text.Flat(redact.String(r.Output), 2*maxOutput)), maxOutput)
+		step.Output = text.Ends(unruled(text.Flat(redact.String(r.Output), 2*maxOutput)), maxOutput)
 	}
 }
 

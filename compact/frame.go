@@ -196,13 +196,13 @@ func (f *frame) storyRoom(whole Budget) Budget {
 	return Budget{max(0, room.Runes), max(0, room.Tokens)}
 }
 
-// around returns the whole summary for a story in two parts.
-func (f *frame) around(story, closing string) string {
+// around returns the whole summary for a story in three parts.
+func (f *frame) around(story, closing, appendix string) string {
 	latest := f.latest.String()
 	if strings.Contains(story, f.citation) {
 		latest = ""
 	}
-	if after := join(f.ledger) + paragraph(closing) + f.waiting.String(); after != "" {
+	if after := join(f.ledger) + paragraph(closing) + f.waiting.String() + appendix; after != "" {
 		story = paragraph(story) + strings.TrimRight(after, "\n")
 	}
 	return join(f.top) + latest + story

@@ -8,6 +8,7 @@ import (
 
 	"github.com/recap/recap/checkpoint"
 	"github.com/recap/recap/internal/inert"
+	"github.com/recap/recap/internal/layout"
 	"github.com/recap/recap/internal/redact"
 	"github.com/recap/recap/transcript"
 )
@@ -61,14 +62,12 @@ func Summarize(ctx context.Context, c Compactor, req Request) (Summary, error) {
 		return Summary{Story: story}, err
 	}
 	if _, supplied := c.(verbatim); supplied {
-		return Summary{whole.Clip(f.around(story.Text, "")), story}, nil
+		return Summary{whole.Clip(f.around(story.Text, "", "")), story}, nil
 	}
 	story.Text = req.Budget.Clip(disarm(req.Budget.Clip(clean(story.Text)), req.State))
-	before, closing := story.Text, ""
-	if i := strings.LastIndex("\n"+story.Text, "\n"+Closing+"\n"); i >= 0 {
-		before, closing = story.Text[:i], story.Text[i:]
-	}
-	return Summary{whole.Clip(f.around(before, closing)), story}, nil
+	body, appendix := layout.CutAppendix(story.Text)
+	body, closing := layout.CutBefore(body, Closing)
+	return Summary{whole.Clip(f.around(body, closing, appendix)), story}, nil
 }
 
 // extractive looks through a Compactor that only passes its requests on.

@@ -40,11 +40,11 @@ func (Compactor) Compact(ctx context.Context, req compact.Request) (compact.Resu
 
 	p := &layout.Page{Room: layout.Size(req.Budget)}
 	inherited := inheritedSection(p, s)
-	requests := requestsSection(p, s, focus)
+	requests := requestsSection(p, s, focus, req.Protected)
 	decisions := decisionsSection(p, s)
 	plan := planSection(p, s)
 	passages := p.AddFirst("## On the focus", found)
-	progress := progressSection(p, s)
+	progress := progressSection(p, s, req.Protected)
 	reads := readsSection(p, &s.Ledger, focus)
 	names := focusFirst(focus, s.Names.Ranked(), func(n checkpoint.Name) string { return n.Text })
 	signatures := signaturesSection(p, names)
@@ -67,13 +67,13 @@ func (Compactor) Compact(ctx context.Context, req compact.Request) (compact.Resu
 	requests.Grow(essentialRequests, 65)
 	progress.Grow(layout.All, 25)
 	decisions.Grow(3, 12)
-	reads.Grow(layout.All, 15)
+	reads.Grow(layout.All, 12)
 	signatures.Grow(layout.All, 20)
 	plan.Grow(layout.All, 30)
 	requests.Grow(layout.All, 55)
 	progress.Grow(layout.All, 35)
 	decisions.Grow(layout.All, 20)
-	for _, section := range [...]*layout.Section{requests, progress, inherited, reads, signatures} {
+	for _, section := range [...]*layout.Section{requests, progress, inherited, signatures, reads} {
 		section.Grow(layout.All, 100)
 	}
 

@@ -65,6 +65,7 @@ func TestStory(t *testing.T) {
 	todos := call("", "TodoWrite", `{"todos":[{"content":"write the CSV export","status":"pending"}]}`, "", transcript.OutcomeOK)
 	read := call("", "read", `{"path":"a.go"}`, "package a", transcript.OutcomeOK)
 	fail := call("", "bash", `{"command":"./deploy"}`, "no route", transcript.OutcomeFailed)
+	const long = "The last cent is lost because each line is rounded down before the lines are summed, so the total falls short."
 	inherited := messages{{Role: transcript.RoleUser, Origin: transcript.OriginSummary, Parts: transcript.User("## Goal\nShip refunds.").Parts}}
 	for name, c := range map[string]struct {
 		req       compact.Request
@@ -80,7 +81,7 @@ func TestStory(t *testing.T) {
 		},
 		"a cancelled plan is not pending": {
 			request(user("what next?"), todos, agent("I propose a CSV export. Shall I?"), user("drop the CSV export idea"), user("fix the build")),
-			[]string{`CANCELLED by the user at #5: "drop the CSV export idea"`, "[cancelled by the user at #5] write the CSV export"}, []string{"pending", "Waiting"},
+			[]string{"CANCELLED by the user at #5\n- #5 \"drop the CSV export idea\"", "[cancelled by the user at #5] write the CSV export"}, []string{"pending", "Waiting"},
 		},
 		"an approval keeps its proposal among much else": {
 			request(work(80), user("why is it slow?"), agent(strings.Repeat("Some analysis. ", 200)+"Shall I cache the totals?"), user("ok, do it")),
@@ -97,6 +98,23 @@ func TestStory(t *testing.T) {
 		"paths are inert": {
 			request(user("compare @dump.sql with @logs/huge.log"), agent("@dump.sql is newer.")),
 			[]string{"`@dump.sql` with `@logs/huge.log`"}, []string{" @"},
+		},
+		"a cancellation further on is quoted": {
+			request(user("add a CSV export"), agent("Noted."), user("and fix the build"), agent("Fixed."), user("drop the CSV export idea")),
+			[]string{`CANCELLED by the user at #5: "drop the CSV export idea"`}, nil,
+		},
+		"nothing is quoted twice": {
+			request(user("Add partial refunds to the orders API, to the cent. Never push to main."), call(long, "bash", `{"command":"go test ./..."}`, "--- FAIL: TestCent", transcript.OutcomeFailed)),
+			[]string{`"Never push to main."`, "to the cent. …\"\n  IN PROGRESS\n", "said: " + long, "`go test ./...` → FAIL, see Checks"}, []string{"cent. Never", "first said", "FAILED"},
+		},
+		"the last call keeps its result": {
+			request(user("plan it"), call("", "ExitPlanMode", `{"plan":"round once"}`, "The plan was approved.", transcript.OutcomeOK)),
+			[]string{"round once → The plan was approved."}, nil,
+		},
+		"an old request that led to much work outlasts small talk": {
+			request(work(3), user("Move the ledger into a package of its own."), slices.Repeat(run("ls", ""), 60), agent("Moved."),
+				slices.Repeat(slices.Concat(user(long), agent(long)), 40)),
+			[]string{"Move the ledger", "more requests"}, nil,
 		},
 		"what came before is kept": {request(inherited, user("go on")), []string{"#1 an earlier summary said: Goal: Ship refunds."}, nil},
 	} {
@@ -118,6 +136,28 @@ func TestFocusRecoversADetailFromInsideOneTurn(t *testing.T) {
 	req.Focus = "preserve the proxy timeouts"
 	if got := summarize(t, req); !strings.Contains(got, "the proxy timeout is 4500 ms with [REDACTED]") || !strings.Contains(got, "- #3 output: ") {
 		t.Errorf("the focus was not honoured:\n%s", got)
+	}
+}
+
+func TestListsComeLast(t *testing.T) {
+	got := summarize(t, request(work(3), user("what now?"), agent("Shall I commit?")))
+	want := []string{"## Requests, oldest first", "## Files changed", "## Waiting for the user", "## Files read", "## Signatures, as last seen", "## Names in use"}
+	if headings := regexp.MustCompile(`(?m)^## .*`).FindAllString(got, -1); !slices.Equal(slices.DeleteFunc(headings, func(h string) bool { return h == compact.Closing }), want) {
+		t.Error(got)
+	}
+}
+
+func TestChecksTellWhatHoldsNow(t *testing.T) {
+	edit := call("", "edit", `{"path":"a.go"}`, "ok", transcript.OutcomeOK)
+	failing := func(command string) messages {
+		return call("", "bash", fmt.Sprintf(`{"command":%q}`, command), "--- FAIL: TestCent", transcript.OutcomeFailed)
+	}
+	got := summarize(t, request(user("fix it"), failing("go test ./a"), failing("go test ./b"), edit, run("git commit -am Fix", "[main 1a2b3c4] Fix"),
+		run("go vet ./... && go build ./...", ""), failing("go test ./c")))
+	want := "## Checks\nFAIL #13 go test ./c | --- FAIL: TestCent\nPASS #11 go vet ./...; go build ./...\n" +
+		"Older FAIL, not rerun after later changes: #5 go test ./b; #3 go test ./a\n\n"
+	if !strings.Contains(got, want) {
+		t.Error(got)
 	}
 }
 

@@ -53,5 +53,5 @@ func Example() {
 	//
 	// ## Where the work stopped
 	// #4 changed refund/service.go
-	// #6 ran `go test ./refund` → FAILED: --- FAIL: TestPartial (0.00s)
+	// #6 ran `go test ./refund` → FAIL, see Checks
 }

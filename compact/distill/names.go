@@ -15,7 +15,8 @@ import (
 // namesPercent is the most of a summary that a bare list of names may take.
 const namesPercent = 25
 
-// readsSection lists files that were read and not changed, from the newest back.
+// readsSection lists files that were read and not changed, from the newest back
+// and the project's own first.
 func readsSection(p *layout.Page, l *checkpoint.Ledger, f focus) *layout.Section {
 	var paths []layout.Path
 	for _, r := range slices.Backward(l.Reads) {
@@ -23,8 +24,9 @@ func readsSection(p *layout.Page, l *checkpoint.Ledger, f focus) *layout.Section
 			paths = append(paths, layout.NewPath(l.Rel(r.Path), r.ID))
 		}
 	}
+	slices.SortStableFunc(paths, layout.InsideFirst)
 	paths = focusFirst(f, paths, func(p layout.Path) string { return p.Dir + p.Name })
-	return p.Add("## Files read", len(paths), func(n int) string { return layout.Folders(paths[:n]) })
+	return p.Add(layout.ReadsHeading, len(paths), func(n int) string { return layout.Folders(paths[:n]) })
 }
 
 // maxSignatures is more than a default summary has room for.
@@ -43,7 +45,7 @@ func signaturesSection(p *layout.Page, ranked []checkpoint.Name) *layout.Section
 	}
 	var list []signature
 	for _, name := range ranked {
-		if name.Signature.ID == 0 {
+		if name.Signature.ID == 0 || names.IsTest(name.Text) {
 			continue
 		}
 		weight := 0
@@ -59,7 +61,7 @@ func signaturesSection(p *layout.Page, ranked []checkpoint.Name) *layout.Section
 		byID[i] = i
 	}
 	slices.SortStableFunc(byID, func(a, b int) int { return int(list[a].ID - list[b].ID) })
-	return p.Add("## Signatures, as last seen", len(list), func(n int) string {
+	return p.Add(layout.SignaturesHeading, len(list), func(n int) string {
 		var b strings.Builder
 		var previous transcript.ID
 		for _, i := range byID {
@@ -91,7 +93,7 @@ func namesSection(p *layout.Page, ranked []checkpoint.Name, rest string) *layout
 			list = append(list, name)
 		}
 	}
-	return p.Add("## Names in use", len(list), func(n int) string { return byFile(list[:n]) })
+	return p.Add(layout.NamesHeading, len(list), func(n int) string { return byFile(list[:n]) })
 }
 
 // worthHeading is the least number of names for which a file is named.

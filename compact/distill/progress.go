@@ -30,8 +30,8 @@ type event struct {
 }
 
 // progressSection tells the agent's last words and deeds in order.
-func progressSection(p *layout.Page, s *checkpoint.State) *layout.Section {
-	events := slices.Concat(noteEvents(s), stepEvents(s))
+func progressSection(p *layout.Page, s *checkpoint.State, protected string) *layout.Section {
+	events := slices.Concat(noteEvents(s), stepEvents(s, protected))
 	slices.SortStableFunc(events, func(a, b event) int { return int(a.id - b.id) })
 	// What led up to an earlier answer is told by that answer.
 	if live := min(liveFrom(s.Requests), len(s.Requests)-1); live > 0 {
@@ -52,6 +52,16 @@ func progressSection(p *layout.Page, s *checkpoint.State) *layout.Section {
 	})
 }
 
+// lastWords returns what the agent said last, if that was on the latest request
+// and is too long to be told beside it.
+func lastWords(s *checkpoint.State) (checkpoint.Quote, bool) {
+	if len(s.Notes) == 0 {
+		return checkpoint.Quote{}, false
+	}
+	last := s.Notes[len(s.Notes)-1]
+	return last, len(last.Text) >= 100 && (len(s.Requests) == 0 || last.ID > s.Requests[len(s.Requests)-1].ID)
+}
+
 // noteEvents leaves out what the list of requests already quotes.
 func noteEvents(s *checkpoint.State) (events []event) {
 	quoted := func(note checkpoint.Quote) bool {
@@ -59,10 +69,11 @@ func noteEvents(s *checkpoint.State) (events []event) {
 			return r.Answer.ID == note.ID || r.Status != checkpoint.Answered && r.Opening.ID == note.ID && len(note.Text) <= maxOpening
 		})
 	}
+	_, toldHere := lastWords(s)
 	age, weighty := 0, 0
 	for i, note := range slices.Backward(s.Notes) {
 		final := i == len(s.Notes)-1 && (len(s.Requests) == 0 || note.ID > s.Requests[len(s.Requests)-1].ID)
-		if quoted(note) && (!final || len(note.Text) < 100) || slices.ContainsFunc(s.Notes[i+1:], func(n checkpoint.Quote) bool { return n.Text == note.Text }) {
+		if quoted(note) && (!final || !toldHere) || slices.ContainsFunc(s.Notes[i+1:], func(n checkpoint.Quote) bool { return n.Text == note.Text }) {
 			continue
 		}
 		base := 2 + 3*age
@@ -82,6 +93,7 @@ func noteEvents(s *checkpoint.State) (events []event) {
 type run struct {
 	checkpoint.Step
 	times, failures int
+	verdict         checkpoint.Verdict // if the list of checks tells its outcome
 }
 
 // collapse drops each read that a later read or write of the file made obsolete,
@@ -110,11 +122,32 @@ func collapse(steps []checkpoint.Step) (runs []run) {
 	return runs
 }
 
-func stepEvents(s *checkpoint.State) (events []event) {
+// verdictOf returns the verdict on a step that was nothing but a check, if the
+// protected state shows it.
+func verdictOf(step checkpoint.Step, l *checkpoint.Ledger, protected string) checkpoint.Verdict {
+	for _, c := range l.Checks {
+		rest, ok := strings.CutPrefix(step.Target, c.Command)
+		if ok && c.ID == step.ID+1 && c.Verdict != checkpoint.Unknown && !strings.ContainsAny(strings.ReplaceAll(rest, ">&", ""), "&;⏎") &&
+			strings.Contains(protected, fmt.Sprintf("\n%s %v ", c.Verdict, c.ID)) {
+			return c.Verdict
+		}
+	}
+	return ""
+}
+
+func stepEvents(s *checkpoint.State, protected string) (events []event) {
 	runs := collapse(s.Steps)
 	for i, r := range runs {
 		if r.Target == "" && !r.Failed && r.Effect != checkpoint.EffectWrite {
 			continue // a poll, or the like
+		}
+		if r.Effect == checkpoint.EffectNone && !r.Failed {
+			if r.ID == s.Plan.ID {
+				continue // the plan is shown as it stands
+			}
+			if i < len(runs)-1 {
+				r.Output = "" // what the agent did next tells more
+			}
 		}
 		base := 2 * (len(runs) - 1 - i)
 		if s.LastWord.ID != 0 {
@@ -125,8 +158,10 @@ func stepEvents(s *checkpoint.State) (events []event) {
 		}
 		if dir := s.Ledger.Dir; len(dir) > 1 {
 			r.Target = strings.ReplaceAll(strings.TrimPrefix(r.Target, "cd "+dir+" && "), dir+"/", "")
+			r.Target = strings.ReplaceAll(r.Target, "="+dir+" ", "=. ")
 			r.Output = strings.ReplaceAll(r.Output, dir+"/", "")
 		}
+		r.verdict = verdictOf(r.Step, &s.Ledger, protected)
 		events = append(events, event{r.ID, base, r.line})
 	}
 	return events
@@ -155,13 +190,15 @@ func (r run) line(runes int) string {
 	switch {
 	case !r.Answered:
 		return line + " → no result"
+	case r.verdict != "":
+		return line + " → " + string(r.verdict) + ", see Checks"
 	case r.Failed && output == "":
 		return line + " → non-zero status, no output"
 	case r.Failed:
 		return line + " → FAILED: " + output
 	case r.Running:
 		return line + " → was left running"
-	case output != "" && r.Effect != checkpoint.EffectNone:
+	case output != "":
 		return line + " → " + output
 	}
 	return line

@@ -2,6 +2,7 @@ package distill
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -15,8 +16,8 @@ import (
 // request and to the reply.
 var (
 	requestPrices = [...]int{0, 0, 7, 13, 17, 20, 24, 28}
-	requestRunes  = [...]int{44, 140, 280, 560, 1000, 1600, 2400, 4000}
-	replyRunes    = [...]int{24, 130, 240, 400, 700, 1000, 1400, 2000}
+	requestRunes  = [...]int{60, 180, 320, 560, 1000, 1600, 2400, 4000}
+	replyRunes    = [...]int{40, 130, 240, 400, 700, 1000, 1400, 2000}
 )
 
 // essentialRequests is the level that shows the first request and the latest few.
@@ -28,11 +29,14 @@ const (
 	maxOpening  = 180
 )
 
+// recentRequests is how many of the latest requests stand in line by age alone.
+const recentRequests = 7
+
 // slight is the length in bytes under which a message is likely just a reaction.
 const slight = 20
 
-func requestsSection(p *layout.Page, s *checkpoint.State, f focus) *layout.Section {
-	all := s.Requests
+func requestsSection(p *layout.Page, s *checkpoint.State, f focus, protected string) *layout.Section {
+	all := unrepeated(s, protected)
 	bases := requestBases(all, f)
 	var l ladder
 	for _, base := range bases {
@@ -54,7 +58,9 @@ func requestsSection(p *layout.Page, s *checkpoint.State, f focus) *layout.Secti
 			}
 			lines = append(lines, gapLine(gap))
 			gap = checkpoint.Span{}
-			e := entry{i, detail[i], i+1 < len(all) && detail[i+1] > 0 && all[i+1].Proposal.ID == all[i].Answer.ID}
+			e := entry{index: i, detail: detail[i]}
+			e.approved = i+1 < len(all) && detail[i+1] > 0 && all[i+1].Proposal.ID == all[i].Answer.ID
+			e.explained = i+1 < len(all) && detail[i+1] > 1 && all[i+1].ID == all[i].Cancelled.ID
 			if drawn[e] == "" {
 				drawn[e] = e.draw(all, i >= live)
 			}
@@ -62,6 +68,31 @@ func requestsSection(p *layout.Page, s *checkpoint.State, f focus) *layout.Secti
 		}
 		return strings.Join(lines, "")
 	})
+}
+
+// unrepeated returns the requests without what the summary quotes elsewhere: the
+// standing instructions that follow an opening, and the agent's last words.
+func unrepeated(s *checkpoint.State, protected string) []checkpoint.Request {
+	all := slices.Clone(s.Requests)
+	for _, in := range slices.Backward(s.Instructions) {
+		i := slices.IndexFunc(all, func(r checkpoint.Request) bool { return r.ID == in.ID })
+		if i < 0 || !strings.Contains(protected, inert.Text(in.Text)) {
+			continue
+		}
+		if before, after, ok := strings.Cut(all[i].Text, in.Text); ok && len(before) >= 2*slight {
+			all[i].Text = before + text.Ellipsis + strings.TrimPrefix(after, " "+text.Ellipsis)
+		}
+	}
+	if last, ok := lastWords(s); ok && len(all) > 0 {
+		r := &all[len(all)-1]
+		if r.Opening.ID == last.ID {
+			r.Opening = checkpoint.Quote{}
+		}
+		if r.Answer.ID == last.ID {
+			r.Answer.Text = ""
+		}
+	}
+	return all
 }
 
 // liveFrom returns the index of the first request since a turn last ended.
@@ -74,7 +105,8 @@ func liveFrom(all []checkpoint.Request) int {
 }
 
 // requestBases says how far back in line each request stands. The latest comes
-// first, and with it the latest that says what is wanted.
+// first, and with it the latest that says what is wanted. Of the older ones, those
+// that led to much work go before small talk.
 func requestBases(all []checkpoint.Request, f focus) []int {
 	bases := make([]int, len(all))
 	age, live := 0, liveFrom(all)
@@ -83,14 +115,21 @@ func requestBases(all []checkpoint.Request, f focus) []int {
 		r := &all[i]
 		bases[i] = age
 		switch reaction := len(r.Text) < slight; {
+		case i == len(all)-1 && reaction && r.Status == checkpoint.Answered && r.Answer.ID == r.ID+1:
+			bases[i] = 0
 		case i == len(all)-1:
 			bases[i] = -14
 		case age == 0 && !reaction && i >= live:
 			bases[i] = -10
 		case reaction && r.Proposal.ID == 0:
 			bases[i] += 14
-		case i == first || f.concerns(r.Text):
+		case i == first:
+			bases[i] = min(age, 3) - 4
+		case f.concerns(r.Text):
 			bases[i] = min(age, 3)
+		case age >= recentRequests:
+			work := bits.Len(uint(max(0, all[i+1].ID-r.ID)))
+			bases[i] = max(recentRequests, 19+(age-recentRequests)/3-2*work)
 		}
 		if len(r.Text) >= slight {
 			age++
@@ -113,6 +152,7 @@ func gapLine(gap checkpoint.Span) string {
 type entry struct {
 	index, detail int
 	approved      bool // the next entry quotes its answer, as the proposal that it approves
+	explained     bool // the next entry quotes the message that cancelled it
 }
 
 // draw never gives a request without its outcome.
@@ -130,15 +170,16 @@ func (e entry) draw(all []checkpoint.Request, live bool) string {
 		if r.Opening.ID != 0 && e.detail > 1 {
 			b.WriteString("; the agent first said " + r.Opening.ID.String() + ": " + inert.Text(text.Excerpt(r.Opening.Text, min(room, maxOpening))))
 		}
-	case e.approved:
+	case e.approved || e.detail == 1 || r.Answer.Text == "":
 		b.WriteString("  answered " + r.Answer.ID.String())
-	case last: // and quoted at length where the work stopped
-		b.WriteString("  answered " + r.Answer.ID.String() + ": " + inert.Text(text.Excerpt(r.Answer.Text, min(room, 100))))
 	default:
 		b.WriteString("  answered " + r.Answer.ID.String() + ": " + inert.Text(text.Excerpt(r.Answer.Text, room)))
 	}
 	if r.Cancelled.ID != 0 {
-		b.WriteString("\n  CANCELLED by the user at " + r.Cancelled.ID.String() + `: "` + inert.Text(text.Excerpt(r.Cancelled.Text, 120)) + `"`)
+		b.WriteString("\n  CANCELLED by the user at " + r.Cancelled.ID.String())
+		if !e.explained {
+			b.WriteString(`: "` + inert.Text(text.Excerpt(r.Cancelled.Text, 120)) + `"`)
+		}
 	}
 	return b.String() + "\n"
 }

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ const maxPath = 300
 // A Path is an entry in a list of files.
 type Path struct {
 	Dir, Name string // Dir ends in a slash, or is empty
+	Change    string // such as "new", said once of several files in a folder
 	Remark    string
 	ID        transcript.ID
 }
@@ -26,6 +28,16 @@ func NewPath(path string, id transcript.ID) Path {
 	return Path{Dir: path[:name], Name: path[name:], ID: id}
 }
 
+// InsideFirst orders relative paths, which lie in the project, before absolute ones.
+func InsideFirst(a, b Path) int { return outside(a.Dir) - outside(b.Dir) }
+
+func outside(dir string) int {
+	if strings.HasPrefix(dir, "/") || strings.HasPrefix(dir, "~") {
+		return 1
+	}
+	return 0
+}
+
 // Folders lists files one folder a line, each line after the newest id in it.
 func Folders(paths []Path) string {
 	folders := map[string][]Path{}
@@ -33,23 +45,47 @@ func Folders(paths []Path) string {
 		folders[p.Dir] = append(folders[p.Dir], p)
 	}
 	var b strings.Builder
-	for _, dir := range slices.Sorted(maps.Keys(folders)) {
+	for _, dir := range slices.SortedFunc(maps.Keys(folders), func(a, b string) int { return cmp.Or(outside(a)-outside(b), strings.Compare(a, b)) }) {
 		files := folders[dir]
-		slices.SortStableFunc(files, func(a, b Path) int { return strings.Compare(a.Name, b.Name) })
 		b.WriteString(slices.MaxFunc(files, func(a, b Path) int { return int(a.ID - b.ID) }).ID.String() + " " + dir)
-		for i, f := range files {
-			switch {
-			case i > 0:
-				b.WriteString(", ")
-			case len(files) > 1 && dir != "":
-				b.WriteString(": ")
-			}
-			b.WriteString(f.Name)
-			if f.Remark != "" {
-				b.WriteString(" (" + f.Remark + ")")
-			}
+		if len(files) > 1 && dir != "" {
+			b.WriteString(": ")
 		}
-		b.WriteByte('\n')
+		writeFolder(&b, files)
 	}
 	return b.String()
+}
+
+// writeFolder ends the line with the groups of files that share a change, each
+// after its label.
+func writeFolder(b *strings.Builder, files []Path) {
+	counts := map[string]int{}
+	for _, f := range files {
+		counts[f.Change]++
+	}
+	label := func(f Path) string {
+		if n := counts[f.Change]; n > 2 || n == 2 && strings.Contains(f.Change, "/") {
+			return f.Change
+		}
+		return ""
+	}
+	slices.SortStableFunc(files, func(a, b Path) int {
+		return cmp.Or(strings.Compare(label(a), label(b)), strings.Compare(a.Name, b.Name))
+	})
+	for i, f := range files {
+		group := label(f)
+		switch opens := group != "" && (i == 0 || group != label(files[i-1])); {
+		case opens && i > 0:
+			b.WriteString("; [" + group + "] ")
+		case opens:
+			b.WriteString("[" + group + "] ")
+		case i > 0:
+			b.WriteString(", ")
+		}
+		b.WriteString(f.Name)
+		if remark := strings.Trim(f.Change[len(group):]+"; "+f.Remark, "; "); remark != "" {
+			b.WriteString(" (" + remark + ")")
+		}
+	}
+	b.WriteByte('\n')
 }

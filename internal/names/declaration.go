@@ -72,6 +72,9 @@ func Signature(s string, n Name) string {
 	if head = strings.TrimRight(head, "{: "); strings.HasSuffix(head, "<") {
 		return "" // the brace opened a type, not the body
 	}
+	if strings.Contains(head, "):'") || strings.Contains(head, `):"`) {
+		return "" // the head is in a string, in a line that goes on
+	}
 	return head
 }
 

@@ -24,7 +24,7 @@ func (p *program) git() {
 		if has(p.args, "-m", "-M") && len(operands(p.args)) == 1 {
 			p.Git.Branch = operands(p.args)[0]
 		} else if !has(p.args, "-d", "-D", "-m", "-M", "-f") {
-			p.Kind = Look
+			p.Kind, p.Git.Shows = Look, has(p.args, "--show-current")
 		}
 	case "diff", "show", "log", "grep", "blame", "cat-file":
 		p.Kind, p.Quotes = Look, !has(p.args, "--stat", "--oneline", "--name-only", "--name-status")

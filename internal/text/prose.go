@@ -23,7 +23,8 @@ func Flat(s string, n int) string {
 }
 
 // Prose returns the start of a Markdown text as one line of at most n code
-// points, without emphasis, link targets, rules, and all but the shortest code.
+// points, without emphasis, link targets, rules, directives, and all but the
+// shortest code.
 func Prose(markdown string, n int) string {
 	var b strings.Builder
 	for rest := markdown; rest != "" && b.Len() < n*utf8.UTFMax; {
@@ -37,6 +38,8 @@ func Prose(markdown string, n int) string {
 			}
 			line = "`" + Flat(line, 160) + "`"
 		case strings.Trim(line, "-|:=*_─ ") == "":
+			continue
+		case strings.HasPrefix(line, "::") && strings.HasSuffix(line, "}"): // a directive to the host's display
 			continue
 		case strings.HasPrefix(strings.TrimLeft(line, "#"), " "):
 			line = strings.TrimRight(strings.Trim(line, "# "), ":：") + ":"
@@ -102,6 +105,9 @@ func unlink(s string) string {
 	}
 }
 
+// stops end a sentence, or a line that was joined to the next.
+var stops = [...]string{". ", "! ", "? ", "; ", "。", Break}
+
 // Excerpt is like [Clip], but ends after a sentence or a word if one ends near
 // the limit.
 func Excerpt(s string, n int) string {
@@ -110,7 +116,7 @@ func Excerpt(s string, n int) string {
 	}
 	head := Head(s, n-2)
 	sentence := -1
-	for _, stop := range [...]string{". ", "! ", "? ", "; ", "。"} {
+	for _, stop := range stops {
 		if i := strings.LastIndex(head, stop); i > 0 && (head[i-1] < '0' || head[i-1] > '9') {
 			sentence = max(sentence, i+len(stop))
 		}
@@ -118,20 +124,43 @@ func Excerpt(s string, n int) string {
 	if sentence >= len(head)*3/5 {
 		return head[:sentence] + Ellipsis
 	}
-	if word := strings.LastIndexByte(head, ' '); word >= len(head)*3/4 {
+	// Half of a path would pass for another path.
+	if word := strings.LastIndexByte(head, ' '); word >= len(head)*3/4 || word >= len(head)/2 && strings.Contains(head[word:], "/") {
 		head = head[:word]
 	}
 	return head + Ellipsis
 }
 
-// Ends is like [ClipMiddle], but favours the start and cuts between words.
+// maxEnd is the most code points that [Ends] keeps of the end of a text.
+const maxEnd = 400
+
+// Ends is like [ClipMiddle], but favours the start, and takes up again where a
+// sentence begins, or else a word.
 func Ends(s string, n int) string {
 	if n < 100 || len(Head(s, n)) == len(s) {
 		return Excerpt(s, n)
 	}
-	tail := Tail(s, n/3)
-	if _, words, ok := strings.Cut(tail, " "); ok && len(words) > len(tail)/2 {
-		tail = words
+	tail := lastSentences(Tail(s, min(n/2, maxEnd)))
+	if tail == "" {
+		tail = Tail(s, min(n/3, maxEnd))
+		if _, words, ok := strings.Cut(tail, " "); ok && len(words) > len(tail)/3 {
+			tail = words
+		}
 	}
-	return Excerpt(s, n-n/3-1) + " " + tail
+	return Excerpt(s, n-utf8.RuneCountInString(tail)-1) + " " + tail
+}
+
+// lastSentences returns s from the first sentence that begins in it, or "" if
+// that leaves little.
+func lastSentences(s string) string {
+	start := len(s)
+	for _, stop := range stops {
+		if i := strings.Index(s, stop); i > 0 && (s[i-1] < '0' || s[i-1] > '9' || stop != ". ") {
+			start = min(start, i+len(stop))
+		}
+	}
+	if len(s)-start < len(s)/4 {
+		return ""
+	}
+	return s[start:]
 }

@@ -14,6 +14,9 @@ func TestShortenings(t *testing.T) {
 		{text.Prose("## Fix\n- **one** [a.go](/x/a.go)\n- two\n---\n```go\nx := 1\n```\nDone.", 80), "Fix: one a.go; two; `x := 1`; Done."},
 		{text.Excerpt("The first sentence ends here. The second goes on.", 40), "The first sentence ends here. …"},
 		{text.Excerpt("one two three four five six", 22), "one two three four…"},
+		{text.Prose("Pushed.\n::git-push{branch=\"main\"}", 80), "Pushed."},
+		{text.Excerpt("read this file in full: src/modes/interactive/renderer.ts", 44), "read this file in full:…"},
+		{text.Ends("It begins. "+strings.Repeat("middle ", 50)+"too. Next I will round once.", 100), "It begins." + strings.Repeat(" middle", 9) + "… Next I will round once."},
 		{text.Ends("start "+strings.Repeat("middle ", 50)+"end", 100), "start" + strings.Repeat(" middle", 8) + "… " + strings.Repeat("middle ", 4) + "end"},
 	} {
 		if c[0] != c[1] {

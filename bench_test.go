@@ -4,11 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"strings"
 	"testing"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/longsession"
 	"github.com/recap/recap/transcript"
 	"github.com/recap/recap/transcript/sessionfile"
 )
@@ -103,7 +102,7 @@ func BenchmarkCompact(b *testing.B) {
 // BenchmarkFile measures what the command line does with a session file.
 func BenchmarkFile(b *testing.B) {
 	for _, size := range []int{1000, 10_000} {
-		data := grownSample(b, size)
+		data := longsession.File(0, size)
 		run := func(name string, do func(*testing.B, *transcript.File)) {
 			b.Run(fmt.Sprint(size, "/", name), func(b *testing.B) {
 				b.SetBytes(int64(len(data)))
@@ -129,18 +128,4 @@ func BenchmarkFile(b *testing.B) {
 			}
 		})
 	}
-}
-
-// grownSample repeats the sample session, under new names, up to a number of messages.
-func grownSample(t tester, size int) []byte {
-	header, body, _ := strings.Cut(string(must(os.ReadFile("examples/sessions/refunds.jsonl"))(t)), "\n")
-	var b strings.Builder
-	b.WriteString(header + "\n")
-	lines, parent := strings.Count(body, "\n"), "null"
-	for n := 0; n*lines < size; n++ {
-		names := strings.NewReplacer(`"0000a`, fmt.Sprintf(`"%04xa`, n), `"parentId":null`, `"parentId":`+parent, "call_", fmt.Sprint("call_", n, "_"), "efund", fmt.Sprint("efund", n))
-		names.WriteString(&b, body)
-		parent = fmt.Sprintf(`"%04xa%03x"`, n, lines)
-	}
-	return []byte(b.String())
 }

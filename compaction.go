@@ -75,10 +75,10 @@ func (s *Session) Compact(ctx context.Context, options CompactOptions) (Outcome,
 	return outcome, d.settle(ctx)
 }
 
-// compact carries out an order. If another process compacts the session
+// compact carries out an order. If another process compacts the branch
 // meanwhile, its summary stands.
 func (d *draft) compact(ctx context.Context, o order) (Outcome, error) {
-	base, head, active := d.thread.Info().Compactions, d.thread.Branch().Head(), d.v.Compaction
+	head, active := d.thread.Branch().Head(), d.v.Compaction
 	budget := d.budget()
 	if !o.ownCut {
 		o.through = d.cut(budget, o.halve)
@@ -118,9 +118,9 @@ func (d *draft) compact(ctx context.Context, o order) (Outcome, error) {
 	kept := d.v.Total().Minus(d.v.Weight(d.v.Through(o.through)))
 	c.TokensBefore = d.meter.size(d.v).Tokens
 	c.TokensAfter = d.meter.calibration.Tokens(d.meter.estimate(d.v, d.v.Lead).Plus(weighText(c.Summary)).Plus(kept).Tokens)
-	err = d.thread.Commit(ctx, base, c, state)
+	err = d.thread.Commit(ctx, active.Seq, c, state)
 	if errors.Is(err, store.ErrStale) {
-		d.out.Compacted, d.durable = true, true
+		d.out.Compacted = true
 		err = d.reload(ctx)
 		return Outcome{Compaction: d.v.Compaction}, err
 	}
@@ -142,7 +142,7 @@ func (d *draft) summarizeUnlocked(ctx context.Context, o order, req compact.Requ
 // committed makes what has left the view searchable, and tells of the compaction.
 func (d *draft) committed(ctx context.Context, c store.Compaction) {
 	e, info := d.engine, d.thread.Info()
-	d.out.Compacted, d.durable = true, true
+	d.out.Compacted = true
 	if err := e.index(ctx, info); err != nil {
 		d.fault(err.Error()) // the next search tries again
 	}

@@ -36,7 +36,11 @@ type Engine struct {
 // With [Options.Store] set, dir is not used.
 func Open(ctx context.Context, dir string, options *Options) (*Engine, error) {
 	e := &Engine{options: options.filled(), archive: store.NewArchive()}
-	if e.store = e.options.Store; e.store == nil {
+	e.store = e.options.Store
+	if err := e.options.check(); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	if e.store == nil {
 		db, err := sqlite.Open(ctx, dir, nil)
 		if err != nil {
 			return nil, err
@@ -57,6 +61,9 @@ func (e *Engine) Close() error {
 		}
 	}
 	e.feed.close()
+	if e.store == nil {
+		return nil
+	}
 	return e.store.Close()
 }
 

@@ -48,7 +48,6 @@ func (d *draft) edit(ctx context.Context, edits []compact.Edit) error {
 	if err := d.thread.Prune(ctx, edits); err != nil {
 		return err
 	}
-	d.durable = true
 	if err := d.reload(ctx); err != nil {
 		return err
 	}

@@ -1,9 +1,11 @@
 package recap
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/recap/recap/checkpoint"
@@ -125,7 +127,7 @@ func (s *Session) revise(
 		}
 	}
 	now, next := req.State, *req.State
-	err = s.thread.MarkFunc(ctx, kindDeclared, head, func() (_ any, err error) {
+	err = s.thread.MarkFunc(ctx, kindDeclared, cmp.Or(lastSaid(req.Messages), head), func() (_ any, err error) {
 		// Another process may have written since the state was read.
 		if now.Declared, err = s.declared(); err != nil {
 			return nil, err
@@ -143,6 +145,17 @@ func (s *Session) revise(
 		return now, err
 	}
 	return &next, nil
+}
+
+// lastSaid returns the last message of a person or the model, or zero. What a
+// host adds after it may be gone from the next request.
+func lastSaid(messages []transcript.Message) transcript.ID {
+	for _, m := range slices.Backward(messages) {
+		if m.Human() || m.Role == transcript.RoleAssistant {
+			return m.ID
+		}
+	}
+	return 0
 }
 
 func declaredSize(d checkpoint.Declared) int { return len(strings.Join(d.Lines(nil), "\n")) }

@@ -62,17 +62,21 @@ func (d *draft) addHints(ctx context.Context, advice string) error {
 			break
 		}
 	}
-	if len(d.v.Tail) == 0 {
+	usage := thread.Note{Text: advice, Source: "usage", For: d.v.End()}
+	given := func(n thread.Note) bool { // before a restart, which the advisor does not remember
+		return n.Source == usage.Source && n.For == usage.For && n.Compaction == d.v.Compaction.Seq
+	}
+	if advice == "" || len(d.v.Tail) == 0 || slices.ContainsFunc(d.thread.Notes(), given) {
 		return nil
 	}
-	_, err := d.addNote(ctx, thread.Note{Text: advice, Source: "usage"})
+	_, err := d.addNote(ctx, usage)
 	return err
 }
 
 // answer adds each feature's hint for a prompt.
 func (d *draft) answer(ctx context.Context, m transcript.Message) error {
 	p := &prompt{place: d.placeLocked(), session: d.Session, message: m, band: d.out.Decision.Band(), given: map[string]bool{}}
-	p.resumed, d.prompts.last = !p.branch.Contains(d.prompts.last), m.ID
+	p.resumed = !p.branch.Contains(d.prompts.last)
 	notes := d.thread.Notes()
 	for _, note := range notes {
 		p.give(note, note.Compaction == d.v.Compaction.Seq)
@@ -83,6 +87,9 @@ func (d *draft) answer(ctx context.Context, m transcript.Message) error {
 		}
 		p.view, p.budget = d.v, d.hintBudget()
 		note, err := f.hint(ctx, p)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if err != nil {
 			d.fault(f.name + " hint: " + err.Error())
 			continue
@@ -96,6 +103,7 @@ func (d *draft) answer(ctx context.Context, m transcript.Message) error {
 			p.give(note, true)
 		}
 	}
+	d.prompts.last = m.ID
 	return nil
 }
 

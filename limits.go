@@ -31,11 +31,17 @@ type Limits struct {
 	Manual bool
 }
 
-func (l Limits) window() int { return cmp.Or(l.Window, 128_000) }
+// Larger limits count as these, so that [math.MaxInt] overflows nothing.
+const (
+	maxWindow = 1 << 27
+	maxBytes  = 1 << 30
+)
+
+func (l Limits) window() int { return min(cmp.Or(l.Window, 128_000), maxWindow) }
 
 func (l Limits) capacity() compact.Weight {
 	reserve := cmp.Or(l.Reserve, min(16_384, l.window()/4))
-	return compact.Weight{Tokens: l.window() - reserve, Bytes: cmp.Or(l.Bytes, 24<<20)}
+	return compact.Weight{Tokens: l.window() - reserve, Bytes: min(cmp.Or(l.Bytes, 24<<20), maxBytes)}
 }
 
 func (l Limits) check() error {

@@ -93,6 +93,9 @@ func (m *meter) set(limits Limits) error {
 	return nil
 }
 
+// send remembers a view as the last request.
+func (m *meter) send(v thread.View) { m.sent = request{v.End(), m.estimate(v, len(v.Messages))} }
+
 // observe learns from the usage of the view's last reply.
 func (m *meter) observe(v thread.View) {
 	i := lastReply(v)

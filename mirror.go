@@ -33,8 +33,9 @@ func (s *Session) Adopt(ctx context.Context, summary string, through transcript.
 	if summary == "" {
 		through = 0
 	}
-	if active := s.thread.Active(); active.Summary == summary && active.Through == through {
-		return nil
+	active := s.thread.Active()
+	if active.Summary == summary && active.Through == through {
+		return s.thread.Flush(ctx)
 	}
 	if err := s.checkOnBranch(through); err != nil {
 		return err
@@ -48,7 +49,10 @@ func (s *Session) Adopt(ctx context.Context, summary string, through transcript.
 		return err
 	}
 	c.At, c.Through = s.thread.Branch().Head(), through
-	return s.thread.Commit(ctx, s.thread.Info().Compactions, c, state)
+	if err := s.thread.Commit(ctx, active.Seq, c, state); err != nil {
+		return err
+	}
+	return s.thread.Flush(ctx)
 }
 
 func (s *Session) checkOnBranch(id transcript.ID) error {

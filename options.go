@@ -2,7 +2,9 @@ package recap
 
 import (
 	"cmp"
+	"fmt"
 	"log/slog"
+	"math"
 	"time"
 
 	"github.com/recap/recap/checkpoint"
@@ -68,11 +70,43 @@ func (o *Options) filled() Options {
 	return f
 }
 
+// The bounds of SummaryLength. A shorter summary has no room for its own frame,
+// and a longer one counts as the longest.
+const minSummary, maxSummary = 500, 1 << 24
+
+// check names the first option that is out of range.
+func (o *Options) check() error {
+	for _, option := range [...]struct {
+		name  string
+		value float64
+	}{
+		{"Trigger.Fraction", o.Trigger.Fraction},
+		{"Trigger.Threshold", float64(o.Trigger.Threshold)},
+		{"Trigger.Growth", float64(o.Trigger.Growth)},
+		{"Keep.Tokens", float64(o.Keep.Tokens)},
+		{"Prune.Recent", float64(o.Prune.Recent)},
+		{"Prune.Bulky", float64(o.Prune.Bulky)},
+		{"Prune.CacheRead", o.Prune.CacheRead},
+		{"Prune.CacheWrite", o.Prune.CacheWrite},
+	} {
+		if v := option.value; v < 0 || math.IsNaN(v) || math.IsInf(v, 0) {
+			return fmt.Errorf("recap: Options.%s is %v, and must be a finite number that is not negative", option.name, v)
+		}
+	}
+	if o.Trigger.Fraction > 1 {
+		return fmt.Errorf("recap: Options.Trigger.Fraction is %v, and must be a share from 0 to 1", o.Trigger.Fraction)
+	}
+	if o.SummaryLength != 0 && o.SummaryLength < minSummary {
+		return fmt.Errorf("recap: Options.SummaryLength is %d, and must be at least %d", o.SummaryLength, minSummary)
+	}
+	return nil
+}
+
 // budget returns the size of a summary in a window, which is zero if unknown.
 func (o *Options) budget(window int) compact.Budget {
 	b := compact.BudgetFor(window)
 	if o.SummaryLength > 0 {
-		if b.Runes = o.SummaryLength; window == 0 {
+		if b.Runes = min(o.SummaryLength, maxSummary); window == 0 {
 			b.Tokens = 4 * b.Runes
 		}
 	}

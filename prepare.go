@@ -44,7 +44,8 @@ type View struct {
 //
 // history is either all that was ever said, or the last view with what has been
 // said since. If it differs from the archive at an earlier message, a new branch
-// starts there. Leading system messages may change freely.
+// starts there. Leading system messages may change freely, and a beginning that
+// is summarised may be left out.
 //
 // With a [TooLargeError] comes the smallest view that could be made.
 func (s *Session) Prepare(ctx context.Context, history []transcript.Message, limits Limits) (View, error) {
@@ -55,11 +56,7 @@ func (s *Session) Prepare(ctx context.Context, history []transcript.Message, lim
 	if err := s.thread.Sync(ctx, history); err != nil {
 		return View{}, err
 	}
-	view, err := s.prepare(ctx, limits, false)
-	if err == nil {
-		view.Messages = s.thread.Rebind(history)
-	}
-	return view, err
+	return s.prepare(ctx, limits, false)
 }
 
 // View is like [Session.Prepare] for the messages that are already archived.
@@ -68,6 +65,9 @@ func (s *Session) View(ctx context.Context, limits Limits) (View, error) {
 		return View{}, err
 	}
 	defer s.end()
+	if err := s.thread.Refresh(ctx); err != nil {
+		return View{}, err
+	}
 	return s.prepare(ctx, limits, false)
 }
 
@@ -82,8 +82,12 @@ func (s *Session) Recover(ctx context.Context, cause error) (View, error) {
 		return View{}, err
 	}
 	defer s.end()
-	if s.meter.sent.estimate.Tokens == 0 {
-		return View{}, cause
+	if s.meter.sent.estimate.Tokens == 0 { // another Session value made the view
+		d, err := s.draft(ctx, s.meter.limits)
+		if err != nil {
+			return View{}, err
+		}
+		s.meter.send(d.v)
 	}
 	s.meter.overflowed()
 	return s.prepare(ctx, s.meter.limits, true)
@@ -92,9 +96,8 @@ func (s *Session) Recover(ctx context.Context, cause error) (View, error) {
 // A draft is a view in the making.
 type draft struct {
 	*Session
-	v       thread.View
-	out     View
-	durable bool // something left the view, so the store must reach the disk
+	v   thread.View
+	out View
 }
 
 func (s *Session) draft(ctx context.Context, limits Limits) (*draft, error) {
@@ -123,6 +126,12 @@ func (s *Session) prepare(ctx context.Context, limits Limits, refused bool) (Vie
 	if err != nil {
 		return View{}, err
 	}
+	d.out = s.untold
+	defer func() {
+		if s.untold = (View{}); d.out.Messages == nil {
+			s.untold = d.out
+		}
+	}()
 	advice := d.advise()
 	hint := advice.Hint
 	order, err := d.decide(ctx, advice, refused)
@@ -221,8 +230,8 @@ func (d *draft) finish(ctx context.Context) (View, error) {
 	if err := d.settle(ctx); err != nil {
 		return View{}, err
 	}
-	d.meter.sent = request{d.v.End(), d.meter.estimate(d.v, len(d.v.Messages))}
-	d.out.Messages, d.out.Compaction, d.out.Tokens = d.v.Messages, d.v.Compaction, d.meter.size(d.v).Tokens
+	d.meter.send(d.v)
+	d.out.Messages, d.out.Compaction, d.out.Tokens = d.thread.Rebind(), d.v.Compaction, d.meter.size(d.v).Tokens
 	return d.out, nil
 }
 
@@ -236,8 +245,8 @@ func (d *draft) unfinished() bool {
 
 // settle records the view's size, and waits for the disk if it has to.
 func (d *draft) settle(ctx context.Context) error {
-	if err := d.storeReading(ctx, d.v, d.out.Decision.Threshold); err != nil || !d.durable {
+	if err := d.storeReading(ctx, d.v, d.out.Decision.Threshold); err != nil {
 		return err
 	}
-	return d.engine.store.Sync(ctx)
+	return d.thread.Flush(ctx)
 }

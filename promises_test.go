@@ -97,7 +97,11 @@ func TestStateIsTheSameAfterManyCompactionsAsAfterNone(t *testing.T) {
 			}
 		})
 		var want checkpoint.State
-		want.Fold(nil, slices.DeleteFunc(h.archived(), func(m transcript.Message) bool { return m.ID == 1 && m.Role == transcript.RoleSystem })...)
+		said := h.archived()
+		for len(said) > 0 && said[0].Role == transcript.RoleSystem {
+			said = said[1:]
+		}
+		want.Fold(nil, said...)
 		got := must(h.session.Checkpoint(t.Context()))(t)
 		if got, want := must(json.Marshal(got))(t), must(json.Marshal(&want))(t); string(got) != string(want) {
 			t.Fatalf("got  %s\nwant %s", got, want)

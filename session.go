@@ -28,6 +28,7 @@ type Session struct {
 	meter   meter
 	prompts prompts
 	folded  fold // by Warm
+	untold  View // what a call had done when it failed, for the next to report
 }
 
 func (e *Engine) openSession(ctx context.Context, info store.Session) (*Session, error) {

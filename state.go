@@ -50,7 +50,7 @@ type fold struct {
 // request returns what a compaction up to the given message works on. s.mu is held.
 func (s *Session) request(ctx context.Context, through transcript.ID) (req compact.Request, err error) {
 	usable := func(f fold) bool {
-		return f.Through > 0 && f.Through <= through && s.thread.Branch().Contains(f.At) && !s.thread.Amends(f.Compaction)
+		return f.Through > 0 && f.Through <= through && s.thread.Applies(f.Compaction) && !s.thread.Amends(f.Compaction)
 	}
 	from := fold{Compaction: s.thread.Active()}
 	if !usable(from) {

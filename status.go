@@ -23,6 +23,7 @@ type Status struct {
 func (s *Session) Status(ctx context.Context, limits Limits) (Status, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	defer func(m meter) { s.meter = m }(s.meter) // the limits hold for this call alone
 	d, err := s.draft(ctx, s.meter.orLast(limits))
 	if err != nil {
 		return Status{}, err

@@ -32,17 +32,19 @@ func (e Edits) Apply(m transcript.Message) transcript.Message {
 		return m
 	}
 	parts := make([]transcript.Part, 0, len(m.Parts))
-	result := -1
+	into := -1 // the part that takes in further text
 	for i, original := range m.Parts {
 		p, edited := e.part(m.ID, i, original)
 		switch {
 		case edited && original.Kind == transcript.KindReasoning:
 			continue
-		case edited && p.Kind == transcript.KindText && result >= 0:
-			parts[result].Text += "\n" + p.Text // not every provider takes text beside a result
+		case p.Kind == transcript.KindText && into >= 0 && (edited || m.Role == transcript.RoleUser):
+			// Not every provider takes text beside a result, and a second text of
+			// a user's message would be decoded as another message of theirs.
+			parts[into].Text += "\n" + p.Text
 			continue
-		case p.Kind == transcript.KindResult:
-			result = len(parts)
+		case p.Kind == transcript.KindResult, p.Kind == transcript.KindText && m.Role == transcript.RoleUser:
+			into = len(parts)
 		}
 		parts = append(parts, p)
 	}

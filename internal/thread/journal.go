@@ -23,7 +23,8 @@ type journal struct {
 	count  int
 	notes  []Note
 	prunes []prune
-	others []store.Mark
+	others map[string][]store.Mark // by kind, without those that a later one hides
+	marked map[transcript.ID]bool  // the messages at which those were made
 }
 
 // A Note is a message of recap's own that stays in the view until the next compaction.
@@ -81,8 +82,8 @@ func (t *Thread) MarkFunc(ctx context.Context, kind string, at transcript.ID, va
 // Latest decodes into value the newest mark of a kind that applies on the
 // branch, and reports whether there is one.
 func (t *Thread) Latest(kind string, value any) (bool, error) {
-	for _, mark := range slices.Backward(t.journal.others) {
-		if mark.Kind == kind && t.holds(mark.At) {
+	for _, mark := range slices.Backward(t.journal.others[kind]) {
+		if t.holds(mark.At) {
 			return true, decode(mark, value)
 		}
 	}
@@ -136,7 +137,10 @@ func (t *Thread) record(mark store.Mark) error {
 			t.tree.learn(s)
 		}
 	default:
-		j.others = append(j.others, mark)
+		if mark.At == 0 {
+			delete(j.others, mark.Kind)
+		}
+		j.others[mark.Kind], j.marked[mark.At] = append(j.others[mark.Kind], mark), true
 	}
 	t.journal.count++
 	return nil

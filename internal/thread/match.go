@@ -12,9 +12,8 @@ import (
 
 // A match records where one message of the host's history led.
 type match struct {
-	sum      uint64
-	id       transcript.ID
-	original bool // it is message id itself, not something that stands for it
+	sum uint64
+	id  transcript.ID
 }
 
 var seed = maphash.MakeSeed()
@@ -39,7 +38,7 @@ func (t *Thread) Sync(ctx context.Context, history []transcript.Message) error {
 	if !t.hostSystem || !slices.EqualFunc(system, t.system, sameContent) {
 		t.stale = true
 	}
-	t.system, t.hostSystem = own(system), true
+	t.system, t.hostSystem, t.history = own(system), true, nil
 
 	same := 0
 	for same < min(len(body), len(t.seen)) && t.seen[same].sum == checksum(&body[same]) {
@@ -47,6 +46,7 @@ func (t *Thread) Sync(ctx context.Context, history []transcript.Message) error {
 	}
 	t.seen = t.seen[:same]
 	if same > 0 && same == len(body) && t.seen[same-1].id == t.branch.Head() {
+		t.history = history
 		return nil
 	}
 
@@ -54,10 +54,17 @@ func (t *Thread) Sync(ctx context.Context, history []transcript.Message) error {
 	var matches []match
 	err := t.update(ctx, func(tx store.Tx, info *store.Session) error {
 		b = batch{thread: t, at: t.tree.lead()}
-		if info.Last == 0 {
+		if parted := t.tree.unmerge(body[same:]); parted != nil {
+			history = slices.Concat(history[:len(system)+same], parted)
+			body = history[len(system):]
+		}
+		switch {
+		case info.Last == 0:
 			b.takeAll(system)
-		} else if same > 0 {
+		case same > 0:
 			b.at = t.seen[same-1].id
+		default:
+			b.at = t.start(body)
 		}
 		matches = b.takeAll(body[same:])
 		return b.write(tx, info)
@@ -65,7 +72,7 @@ func (t *Thread) Sync(ctx context.Context, history []transcript.Message) error {
 	if err != nil {
 		return err
 	}
-	t.seen = append(t.seen, matches...)
+	t.history, t.seen = history, append(t.seen, matches...)
 	b.apply()
 	return nil
 }
@@ -112,22 +119,21 @@ type batch struct {
 func (b *batch) takeAll(messages []transcript.Message) []match {
 	matches := make([]match, len(messages))
 	for i := range messages {
-		original := b.take(messages[i])
-		matches[i] = match{checksum(&messages[i]), b.at, original}
+		b.take(messages[i])
+		matches[i] = match{checksum(&messages[i]), b.at}
 	}
 	return matches
 }
 
-// take advances over m and reports whether it is an original.
-func (b *batch) take(m transcript.Message) bool {
+// take advances over m.
+func (b *batch) take(m transcript.Message) {
 	tree, digest := &b.thread.tree, m.Digest()
 	if next, ok := tree.follow(step{b.at, digest}); ok {
-		original := next != b.at && tree.links[next-1].Digest == digest
-		if original && m.Alias != "" {
+		if m.Alias != "" && next != b.at && tree.links[next-1].Digest == digest {
 			tree.links[next-1].Alias = m.Alias // hosts may renumber between runs
 		}
 		b.at = next
-		return original
+		return
 	}
 	if origin, ok := tree.made[digest]; ok {
 		m.Origin = origin // our own text gains no authority by a trip through the host
@@ -140,7 +146,6 @@ func (b *batch) take(m transcript.Message) bool {
 	b.links = append(b.links, store.Link{
 		ID: m.ID, Parent: m.Parent, Digest: digest, Role: m.Role, Alias: m.Alias, Target: m.Target, Empty: len(m.Parts) == 0,
 	})
-	return true
 }
 
 func (b *batch) write(tx store.Tx, info *store.Session) error {
@@ -176,30 +181,6 @@ func (b *batch) apply() {
 			t.stale = t.stale || m.Role == transcript.RoleEdit
 		}
 	}
-}
-
-// Rebind returns a copy of the view in which every message that recap left
-// unchanged is the host's own value from history, the list last given to Sync.
-func (t *Thread) Rebind(history []transcript.Message) []transcript.Message {
-	out := slices.Clone(t.view.messages)
-	lead := leadingSystem(history)
-	copy(out[:t.view.lead], transcript.RepairTail(history[:lead]))
-	j := len(t.seen) - 1
-	for i := len(out) - 1; i >= t.view.start; i-- {
-		id := out[i].ID
-		if !t.view.slots[i].untouched {
-			continue
-		}
-		for j > 0 && (t.seen[j].id > id || t.seen[j].id == id && !t.seen[j].original) {
-			j--
-		}
-		if j >= 0 && t.seen[j].id == id && t.seen[j].original {
-			parent, origin := out[i].Parent, out[i].Origin
-			out[i] = history[lead+j]
-			out[i].ID, out[i].Parent, out[i].Origin = id, parent, origin
-		}
-	}
-	return out
 }
 
 func leadingSystem(messages []transcript.Message) int {

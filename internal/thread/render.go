@@ -43,7 +43,7 @@ func (t *Thread) renderRound(originals []transcript.Message, next transcript.ID)
 		v.messages, v.slots = slices.Clone(v.messages[:kept]), v.slots[:kept]
 	}
 	for i := kept - v.open; i < len(round); i++ {
-		v.push(round[i], t.slot(round[i:], originals, next))
+		v.push(round[i], t.covers(round[i:], originals, next))
 	}
 }
 
@@ -73,15 +73,15 @@ func (v *view) dress(originals []transcript.Message, next transcript.ID) []trans
 
 func isSigned(p transcript.Part) bool { return p.Kind == transcript.KindReasoning && p.Opaque != "" }
 
-// slot describes the first of rest, the messages that remain of a round.
-func (t *Thread) slot(rest, originals []transcript.Message, next transcript.ID) slot {
+// covers returns the last original that the view stands for with the first of
+// rest, the messages that remain of a round.
+func (t *Thread) covers(rest, originals []transcript.Message, next transcript.ID) transcript.ID {
 	v, m := &t.view, &rest[0]
 	from := max(v.end(), t.tree.lead())
 	i, ok := find(originals, m.ID)
 	_, amended := t.branch.Edits[m.ID]
-	untouched := ok && !amended && sameContent(*m, originals[i])
-	if untouched && m.Parent == from {
-		return slot{covers: m.ID, untouched: true}
+	if ok && !amended && m.Parent == from && sameContent(*m, originals[i]) {
+		return m.ID
 	}
 
 	// It also stands for whatever was merged or dropped before the next one shown.
@@ -95,7 +95,7 @@ func (t *Thread) slot(rest, originals []transcript.Message, next transcript.ID) 
 	if skipped := t.between(covers, min(shown, next)-1); len(skipped) > 0 {
 		covers = skipped[len(skipped)-1]
 	}
-	return slot{covers: t.place(v, *m, from, covers), untouched: untouched}
+	return t.place(v, *m, from, covers)
 }
 
 // place makes m lead from one original to another, unless it already leads
@@ -113,8 +113,8 @@ func (t *Thread) place(v *view, m transcript.Message, from, to transcript.ID) tr
 	return to
 }
 
-func (v *view) push(m transcript.Message, s slot) {
-	s.total = compact.Weigh(m)
+func (v *view) push(m transcript.Message, covers transcript.ID) {
+	s := slot{compact.Weigh(m), covers}
 	if n := len(v.slots); n > 0 {
 		s.total = s.total.Plus(v.slots[n-1].total)
 	}

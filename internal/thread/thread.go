@@ -26,9 +26,11 @@ type Thread struct {
 	tree        tree
 	journal     journal
 	compactions []store.Compaction
+	flushed     int // how many compactions and prunes are known to be on the disk
 
 	branch  store.Branch
-	seen    []match // how the host's last history resolved
+	history []transcript.Message // the host's last, until the next Refresh
+	seen    []match              // where each message of it led, leading system text aside
 	replies int
 	epoch   int // counts compactions and changes of branch
 
@@ -45,6 +47,7 @@ type Thread struct {
 // Open returns the thread of a stored session, at its stored head.
 func Open(ctx context.Context, s store.Store, archive *store.Archive, session store.Session, now func() time.Time) (*Thread, error) {
 	t := &Thread{store: s, archive: archive, now: now, info: session, stale: true}
+	t.journal = journal{others: map[string][]store.Mark{}, marked: map[transcript.ID]bool{}}
 	return t, t.Refresh(ctx)
 }
 
@@ -59,6 +62,7 @@ func (t *Thread) Epoch() int { return t.epoch }
 
 // Refresh takes in what other writers did, and moves to the stored head.
 func (t *Thread) Refresh(ctx context.Context) error {
+	t.history = nil
 	return t.store.View(ctx, func(tx store.Tx) error {
 		err := t.pull(tx)
 		if err == nil {
@@ -145,73 +149,6 @@ func (t *Thread) count(id transcript.ID) {
 	}
 }
 
-// Commit stores a compaction made when the session had base of them, and the
-// state that goes with it. It returns [store.ErrStale] if another came first.
-func (t *Thread) Commit(ctx context.Context, base int, c store.Compaction, state []byte) error {
-	c.Time = t.now()
-	err := t.update(ctx, func(tx store.Tx, info *store.Session) error {
-		return t.archive.Commit(tx, info, base, c, state)
-	})
-	if err != nil {
-		return err
-	}
-	c.Seq = base + 1
-	t.compactions, t.stale = append(t.compactions, c), true
-	t.epoch++
-	return nil
-}
-
-const (
-	// ReasonImport marks a checkpoint of an imported file. No model was ever sent
-	// its summary, so it shapes no view.
-	ReasonImport = "import"
-
-	// ReasonAdopted marks a summary that the host got elsewhere. An empty one
-	// undoes the compactions before it.
-	ReasonAdopted = "adopted"
-)
-
-// isAdopted reports whether m is the host's record of an adopted summary.
-func (t *Thread) isAdopted(m transcript.Message) bool {
-	return m.Origin == transcript.OriginSummary && slices.ContainsFunc(t.compactions, func(c store.Compaction) bool {
-		return c.Reason == ReasonAdopted && c.Summary == m.Text()
-	})
-}
-
-func (t *Thread) onBranch(c store.Compaction) bool {
-	return c.Reason != ReasonImport && t.branch.Contains(c.At)
-}
-
-// Lineage returns the compactions that led to the branch's view, oldest first.
-func (t *Thread) Lineage() (lineage []store.Compaction) {
-	for _, c := range t.compactions {
-		if !t.onBranch(c) {
-			continue
-		}
-		if c.Reason == ReasonAdopted {
-			lineage = slices.DeleteFunc(lineage, func(undone store.Compaction) bool { return undone.Through >= c.Through })
-		}
-		if c.Summary != "" {
-			lineage = append(lineage, c)
-		}
-	}
-	return lineage
-}
-
-// Active returns the latest compaction in force, or the zero value.
-func (t *Thread) Active() store.Compaction {
-	if !t.stale {
-		return t.active
-	}
-	var latest store.Compaction
-	for _, c := range t.compactions {
-		if c.At >= latest.At && t.onBranch(c) {
-			latest = c
-		}
-	}
-	return latest
-}
-
 // refill makes the derived fields again after a compaction or a change of branch.
 func (t *Thread) refill(ctx context.Context) error {
 	active := t.Active()
@@ -223,17 +160,21 @@ func (t *Thread) refill(ctx context.Context) error {
 		}
 		t.system = system
 	}
-	known := t.tail
-	if len(t.amended) > 0 {
-		known = nil // some of them are no longer the originals
-	}
-	tail, err := t.load(ctx, t.between(max(lead, active.Through), t.branch.Head()), known)
+	tail, err := t.load(ctx, t.between(max(lead, active.Through), t.branch.Head()), t.known())
 	if err != nil {
 		return err
 	}
 	t.active, t.amended, t.tail = active, amendments(tail), transcript.ApplyEdits(tail)
 	t.view, t.stale = t.newView(), false
 	return nil
+}
+
+// known returns the originals that are in memory.
+func (t *Thread) known() []transcript.Message {
+	if len(t.amended) > 0 {
+		return nil // the tail is no longer the originals
+	}
+	return t.tail
 }
 
 // between returns the branch's ids in (after, through].
@@ -277,7 +218,7 @@ func (t *Thread) load(ctx context.Context, ids []transcript.ID, known []transcri
 func (t *Thread) Originals(ctx context.Context, after, through transcript.ID) ([]transcript.Message, error) {
 	after = max(after, t.tree.lead())
 	if len(t.branch.Edits) == 0 {
-		return t.load(ctx, t.between(after, through), t.tail)
+		return t.load(ctx, t.between(after, through), t.known())
 	}
 	all, err := t.load(ctx, t.between(after, t.branch.Head()), nil)
 	if err != nil {
@@ -286,21 +227,6 @@ func (t *Thread) Originals(ctx context.Context, after, through transcript.ID) ([
 	all = transcript.ApplyEdits(all)
 	end, _ := find(all, through+1)
 	return all[:end], nil
-}
-
-// Amends reports whether an edit that arrived after the compaction changed a
-// message that it had summarised.
-func (t *Thread) Amends(c store.Compaction) bool {
-	if len(t.branch.Edits) == 0 {
-		return false
-	}
-	then := store.NewBranch(t.tree.links, c.At).Edits
-	for target, edit := range t.branch.Edits {
-		if was, ok := then[target]; target <= c.Through && (!ok || was != edit) {
-			return true
-		}
-	}
-	return false
 }
 
 // find locates an id among messages in ascending order.

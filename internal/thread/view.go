@@ -30,9 +30,8 @@ type View struct {
 
 // A slot describes one message of a view.
 type slot struct {
-	total     compact.Weight // of the view up to and with this message
-	covers    transcript.ID  // the last original that the view up to here stands for
-	untouched bool           // it is the host's message as that arrived
+	total  compact.Weight // of the view up to and with this message
+	covers transcript.ID  // the last original that the view up to here stands for
 }
 
 // Weight returns the estimated weight of the first n messages.
@@ -45,12 +44,6 @@ func (v View) Weight(n int) compact.Weight {
 
 // Total returns the estimated weight of the view.
 func (v View) Total() compact.Weight { return v.Weight(len(v.Messages)) }
-
-// Head returns the view of the first n messages.
-func (v View) Head(n int) View {
-	v.Messages = v.Messages[:n]
-	return v
-}
 
 // Covers returns the last original that the first n messages stand for.
 func (v View) Covers(n int) transcript.ID {
@@ -184,13 +177,13 @@ func (t *Thread) newView() view {
 	v := view{rendered: -1, edits: compact.Edits{}}
 	v.invalidate(t.amended...)
 	for _, m := range transcript.RepairTail(t.system) {
-		v.push(m, slot{covers: t.tree.lead()})
+		v.push(m, t.tree.lead())
 	}
 	v.lead = len(v.messages)
 	if t.active.Summary != "" {
 		summary := transcript.User(t.active.Summary)
 		summary.Origin = transcript.OriginSummary
-		v.push(summary, slot{covers: t.place(&v, summary, t.tree.lead(), t.active.Through)})
+		v.push(summary, t.place(&v, summary, t.tree.lead(), t.active.Through))
 		v.invalidate(span{0, t.active.At})
 		v.addressed = true
 	}
@@ -216,7 +209,7 @@ func (v *view) notesBefore(id transcript.ID) int {
 }
 
 func (t *Thread) addPrune(v *view, p prune) {
-	if v.edits == nil || p.at <= t.active.Through || !t.branch.Contains(p.at) {
+	if v.edits == nil || p.at <= t.active.Through || t.reach(p.at) == 0 {
 		return
 	}
 	v.edits.Add(p.edits...)

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/recap/recap/internal/jsonscan"
 	"github.com/recap/recap/transcript"
@@ -40,7 +41,7 @@ func Decode(data []byte, decode func(message string) ([]transcript.Message, erro
 	}
 	var ms []transcript.Message
 	for i := range s.Array() {
-		raw := s.Raw()
+		raw := strings.Clone(s.Raw()) // or a message that is kept would keep the whole request
 		pieces, err := decode(raw)
 		if s.Err() != nil {
 			err = s.Err()

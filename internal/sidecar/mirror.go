@@ -73,6 +73,9 @@ func (m *mirror) add(record []byte) {
 	}
 	e.ID = strings.Clone(e.ID) // so that an id does not keep its whole record in memory
 	e.Message.Alias = e.ID
+	if e.Message.Human() {
+		e.Message.Dir = m.dir // each prompt is given in pi's folder
+	}
 	parent := cmp.Or(m.nodes[e.Parent], m.nodes[m.last])
 	n := &node{id: e.ID, parent: parent, human: e.Message.Human(), stop: e.Message.Stop, summary: parent.summary, request: parent.request.after(e)}
 	if e.Type == "compaction" {
@@ -121,9 +124,6 @@ func (m *mirror) graft(ctx context.Context, run []entry) (err error) {
 	}
 	var ids []transcript.ID
 	if len(messages) > 0 {
-		if run[0].parent.at == 0 {
-			messages[0].Dir = m.dir
-		}
 		if ids, err = m.session.Graft(ctx, run[0].parent.at, messages...); err != nil {
 			return err
 		}

@@ -92,7 +92,7 @@ func TestTheArchiveAgreesWithTheFile(t *testing.T) {
 		}
 		stored, err := engine.Messages(t.Context(), recap.Key{Project: file.Dir, ID: file.ID}, 1, 1000)
 		same := func(a, b transcript.Message) bool {
-			return a.ID == b.ID && a.Parent == b.Parent && a.Alias == b.Alias && a.Dir == b.Dir && a.Digest() == b.Digest()
+			return a.ID == b.ID && a.Parent == b.Parent && a.Alias == b.Alias && a.Digest() == b.Digest()
 		}
 		if err != nil || !slices.EqualFunc(stored, file.Messages, same) {
 			t.Fatalf("the archive has %d messages and the file %d, or they differ: %v", len(stored), len(file.Messages), err)
@@ -166,6 +166,14 @@ func TestWidget(t *testing.T) {
 	if widget := h.open().call("sync", nil).Widget; widget == nil || len(widget) > 0 {
 		t.Errorf("got %#v, want no lines", widget)
 	}
+}
+
+func TestASummaryKnowsPisFolder(t *testing.T) {
+	h := newHost(t, t.TempDir(), "s").open()
+	h.say("system", "You are a coding agent.")
+	h.work()
+	h.compact(h.work())
+	mustHold(t, h.command("summary"), "Working in /home/dev/shop")
 }
 
 func TestOthersCompactionsAreCheckpointsToo(t *testing.T) {

@@ -8,11 +8,16 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/internal/config"
+	"github.com/recap/recap/internal/text"
+	"github.com/recap/recap/store/sqlite"
 )
 
 // A call is one run of a command.
@@ -20,13 +25,28 @@ type call struct {
 	command
 	process
 	flags *flag.FlagSet
-	out   *bufio.Writer // standard output, flushed when the command ends
 	words []string
 
+	// Both lead to standard output, which is flushed when the command ends.
+	out io.Writer     // for people; see printable
+	raw *bufio.Writer // for programs: JSON and exported records
+
 	config  config.Config
-	dir     string
+	dir     string        // --dir
+	project string        // --project
 	options recap.Options // for open and the commands that need no store
 	engine  *recap.Engine
+}
+
+// A printable writer keeps the text of a session from driving the terminal. No
+// character may be split between two writes.
+type printable struct{ to io.Writer }
+
+func (p printable) Write(b []byte) (int, error) {
+	if _, err := io.WriteString(p.to, text.Printable(string(b))); err != nil {
+		return 0, err
+	}
+	return len(b), nil
 }
 
 // A usageError is a mistake in the command line.
@@ -35,8 +55,8 @@ type usageError string
 func (e usageError) Error() string { return string(e) }
 
 // parse reads the flags, wherever they stand before a "--", and returns the
-// other arguments. There must be at least the one and at most the other number
-// of them, where -1 is any number.
+// other arguments. Their number must be from least to most, where a most of -1
+// sets no limit.
 func (c *call) parse(least, most int) ([]string, error) {
 	var args []string
 	for words := c.words; len(words) > 0; {
@@ -82,26 +102,52 @@ func (c *call) configure() (err error) {
 	return err
 }
 
-// storeFlag defines --dir, for a command that calls open.
+// storeFlag defines --dir, for a command that calls open or create.
 func (c *call) storeFlag() {
 	c.flags.StringVar(&c.dir, "dir", "", "the store's `folder` (default $RECAP_DIR, or recap in your data folder)")
 }
 
 func (c *call) jsonFlag() *bool { return c.flags.Bool("json", false, "print JSON") }
 
-// open opens the store, which is closed when the command ends.
-func (c *call) open(ctx context.Context) (_ *recap.Engine, err error) {
-	if c.dir == "" {
-		if c.dir, err = c.config.Dir(c.getenv); err != nil {
-			return nil, err
-		}
+// create opens the store, and makes it if there is none. It is closed when the
+// command ends.
+func (c *call) create(ctx context.Context) (err error) {
+	if err = c.locate(); err == nil {
+		c.engine, err = recap.Open(ctx, c.dir, &c.options)
 	}
-	c.engine, err = recap.Open(ctx, c.dir, &c.options)
-	return c.engine, err
+	return err
+}
+
+// open is like create, but does not take a mistyped folder for an empty store.
+func (c *call) open(ctx context.Context) error {
+	if err := c.locate(); err != nil {
+		return err
+	}
+	if _, err := os.Stat(filepath.Join(c.dir, sqlite.FileName)); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no store in %s; \"recap import\" makes one", c.dir)
+	}
+	return c.create(ctx)
+}
+
+// locate finds the store's folder, unless --dir has named it.
+func (c *call) locate() (err error) {
+	if c.dir == "" {
+		c.dir, err = c.config.Dir(c.getenv)
+	}
+	return err
+}
+
+// parseAndOpen is parse and then open.
+func (c *call) parseAndOpen(ctx context.Context, least, most int) ([]string, error) {
+	args, err := c.parse(least, most)
+	if err != nil {
+		return nil, err
+	}
+	return args, c.open(ctx)
 }
 
 func (c *call) close() error {
-	err := c.out.Flush()
+	err := c.raw.Flush()
 	if c.engine != nil {
 		err = errors.Join(err, c.engine.Close())
 	}
@@ -110,7 +156,7 @@ func (c *call) close() error {
 
 // printJSON prints a value on one line.
 func (c *call) printJSON(value any) error {
-	encoder := json.NewEncoder(c.out)
+	encoder := json.NewEncoder(c.raw)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }

@@ -16,7 +16,7 @@ func runDedup(ctx context.Context, c *call) error {
 	wrong := c.flags.Int("not", 0, "report that the message with this `id` was wrongly folded")
 	restore := c.flags.Bool("restore", false, "let the tiers that reports have demoted fold again")
 	asJSON := c.jsonFlag()
-	args, err := c.parse(1, 1)
+	args, err := c.parseAndOpen(ctx, 1, 1)
 	if err != nil {
 		return err
 	}

@@ -100,8 +100,7 @@ func runImport(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	engine, err := c.open(ctx)
-	if err != nil {
+	if err := c.create(ctx); err != nil {
 		return err
 	}
 	progress, failed := c.progress("files", len(paths)), 0
@@ -115,7 +114,7 @@ func runImport(ctx context.Context, c *call) error {
 			failed++
 			continue
 		}
-		key, err := engine.Import(ctx, file)
+		key, err := c.engine.Import(ctx, file)
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
@@ -130,7 +129,7 @@ func runImport(ctx context.Context, c *call) error {
 
 func runExport(ctx context.Context, c *call) error {
 	c.sessionFlags()
-	args, err := c.parse(1, 1)
+	args, err := c.parseAndOpen(ctx, 1, 1)
 	if err != nil {
 		return err
 	}
@@ -138,5 +137,5 @@ func runExport(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.engine.Export(ctx, session.Key, c.out)
+	return c.engine.Export(ctx, session.Key, c.raw)
 }

@@ -56,7 +56,9 @@ func run(ctx context.Context, args []string, p process) int {
 		fmt.Fprintf(p.stderr, "recap: unknown command %q; \"recap help\" lists them\n", args[0])
 		return 2
 	}
-	c := &call{command: commands()[i], process: p, out: bufio.NewWriter(p.stdout), words: args[1:]}
+	p.stderr = printable{p.stderr}
+	raw := bufio.NewWriter(p.stdout)
+	c := &call{command: commands()[i], process: p, words: args[1:], out: printable{raw}, raw: raw}
 	c.flags = flag.NewFlagSet(c.name, flag.ContinueOnError)
 	c.flags.SetOutput(io.Discard)
 	err := c.configure()

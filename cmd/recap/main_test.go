@@ -82,6 +82,7 @@ func TestEveryCommandHasHelp(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	s := newShell(t)
+	s.run("import", sample)
 	s.fail(2, "Usage:")
 	s.fail(2, `unknown command "sumarise"`, "sumarise")
 	s.fail(2, "missing FILE", "compact")

@@ -29,12 +29,15 @@ func runMemory(ctx context.Context, c *call) (err error) {
 		}
 		cmd.Project = filepath.Join(here, cmd.Project)
 	}
-	engine, err := c.open(ctx)
-	if err != nil {
+	open := c.open
+	if len(cmd.Words) > 0 && cmd.Words[0] == "save" {
+		open = c.create
+	}
+	if err := open(ctx); err != nil {
 		return err
 	}
 	cmd.Review = !c.options.Memory.NoReview
-	result, err := cmd.Run(ctx, engine)
+	result, err := cmd.Run(ctx, c.engine)
 	if mistake, ok := errors.AsType[memorycmd.UsageError](err); ok {
 		return usageError(mistake)
 	} else if err != nil {

@@ -41,7 +41,7 @@ func runGrep(ctx context.Context, c *call) error {
 func newLookup(c *call, limit int) *lookup {
 	l := &lookup{call: c}
 	c.storeFlag()
-	c.flags.String("project", "", "look at the sessions of this `folder` (default the current one)")
+	c.flags.StringVar(&c.project, "project", "", "look at the sessions of this `folder` (default the current one)")
 	c.flags.StringVar(&l.sessionID, "session", "", "look only at the current branch of the session with this `id`")
 	c.flags.BoolVar(&l.all, "all", false, "look at every project")
 	c.flags.BoolVar(&l.asJSON, "json", false, "print JSON")
@@ -83,7 +83,7 @@ func (l *lookup) run(ctx context.Context, most int, find func(string) (recall.Re
 		if err = l.print(results); !l.asJSON {
 			fmt.Fprintln(l.out)
 		}
-		if err := errors.Join(err, l.out.Flush()); err != nil {
+		if err := errors.Join(err, l.raw.Flush()); err != nil {
 			return err
 		}
 	}
@@ -91,31 +91,33 @@ func (l *lookup) run(ctx context.Context, most int, find func(string) (recall.Re
 }
 
 // resolve opens the store and works out the scope from the flags.
-func (l *lookup) resolve(ctx context.Context) error {
-	project := l.flags.Lookup("project").Value.String()
+func (l *lookup) resolve(ctx context.Context) (err error) {
 	switch {
 	case l.limit < 1:
 		return usageError("--limit must be at least 1")
-	case l.all && (project != "" || l.sessionID != ""):
+	case l.all && (l.project != "" || l.sessionID != ""):
 		return usageError("--all cannot be combined with --project or --session")
+	}
+	if err := l.open(ctx); err != nil {
+		return err
+	}
+	switch {
+	case l.all:
+		l.scope = recall.ScopeAll
+		return nil
 	case l.sessionID != "":
 		session, err := l.session(ctx, l.sessionID)
 		l.from, l.scope = session.Key, recall.ScopeBranch
 		return err
-	}
-	engine, err := l.open(ctx)
-	if l.scope = recall.ScopeAll; err != nil || l.all {
-		return err
-	}
-	if project == "" {
-		if project, err = os.Getwd(); err != nil {
+	case l.project == "":
+		if l.project, err = os.Getwd(); err != nil {
 			return err
 		}
 	}
-	l.from, l.scope = recap.Key{Project: project}, recall.ScopeProject
-	sessions, err := engine.Sessions(ctx, project)
+	l.from, l.scope = recap.Key{Project: l.project}, recall.ScopeProject
+	sessions, err := l.engine.Sessions(ctx, l.project)
 	if err == nil && len(sessions) == 0 {
-		return fmt.Errorf("the project %s has no sessions; name another with --project, or use --all", project)
+		return fmt.Errorf("the project %s has no sessions; name another with --project, or use --all", l.project)
 	}
 	return err
 }
@@ -134,7 +136,7 @@ func (l *lookup) print(results recall.Results) error {
 		}
 		fmt.Fprintf(l.out, "\n    %s\n", strings.ReplaceAll(hit.Snippet, "\n", "\n    "))
 	}
-	err := l.out.Flush()
+	err := l.raw.Flush()
 	for _, note := range results.Notes {
 		fmt.Fprintln(l.stderr, note)
 	}

@@ -14,19 +14,17 @@ func runEmbed(ctx context.Context, c *call) error {
 	c.storeFlag()
 	status := c.flags.Bool("status", false, "only list the stored vectors")
 	asJSON := c.jsonFlag()
-	if _, err := c.parse(0, 0); err != nil {
+	if _, err := c.parseAndOpen(ctx, 0, 0); err != nil {
 		return err
 	}
-	engine, err := c.open(ctx)
-	if err == nil && !*status {
-		err = c.embedAll(ctx)
+	if !*status {
+		if err := c.embedAll(ctx); errors.Is(err, recap.ErrNoEmbedder) {
+			return errors.New("set RECAP_EMBEDDING_URL to an embedding server on this machine")
+		} else if err != nil {
+			return err
+		}
 	}
-	if errors.Is(err, recap.ErrNoEmbedder) {
-		return errors.New("set RECAP_EMBEDDING_URL to an embedding server on this machine")
-	} else if err != nil {
-		return err
-	}
-	all, err := engine.Embeddings(ctx)
+	all, err := c.engine.Embeddings(ctx)
 	if err != nil {
 		return err
 	}
@@ -66,7 +64,7 @@ func runRelated(ctx context.Context, c *call) error {
 	c.sessionFlags()
 	all := c.flags.Bool("all", false, "look at other projects too")
 	asJSON := c.jsonFlag()
-	args, err := c.parse(2, -1)
+	args, err := c.parseAndOpen(ctx, 2, -1)
 	if err != nil {
 		return err
 	}
@@ -91,14 +89,10 @@ func runRelated(ctx context.Context, c *call) error {
 func runTopics(ctx context.Context, c *call) error {
 	c.sessionFlags()
 	asJSON := c.jsonFlag()
-	if _, err := c.parse(0, 0); err != nil {
+	if _, err := c.parseAndOpen(ctx, 0, 0); err != nil {
 		return err
 	}
-	engine, err := c.open(ctx)
-	if err != nil {
-		return err
-	}
-	root, err := engine.Topics(ctx, c.flags.Lookup("project").Value.String())
+	root, err := c.engine.Topics(ctx, c.project)
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,9 @@ func TestEmbeddingServerIsUsedAndSurvived(t *testing.T) {
 	defer server.Close()
 
 	s := newShell(t)
-	s.fail(1, "RECAP_EMBEDDING_URL", "embed")
+	serverless := newShell(t)
+	serverless.run("import", sample)
+	serverless.fail(1, "RECAP_EMBEDDING_URL", "embed")
 	s.env["RECAP_EMBEDDING_URL"] = server.URL + "/embed"
 	s.run("import", s.write(chores))
 	s.want(s.run("search", "--all", "automobile"), "Sell my car")

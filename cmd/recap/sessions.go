@@ -15,25 +15,15 @@ import (
 	"github.com/recap/recap/transcript"
 )
 
-// sessionFlags defines the flags of a command that calls sessions or session.
+// sessionFlags defines the flags of a command that lists sessions or calls session.
 func (c *call) sessionFlags() {
 	c.storeFlag()
-	c.flags.String("project", "", "look only at the sessions of this `folder`")
+	c.flags.StringVar(&c.project, "project", "", "look only at the sessions of this `folder`")
 }
 
-// sessions opens the store and lists the sessions that --project allows.
-func (c *call) sessions(ctx context.Context) ([]store.Session, error) {
-	engine, err := c.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return engine.Sessions(ctx, c.flags.Lookup("project").Value.String())
-}
-
-// session opens the store and finds the session with the given id, or with the
-// only one that begins so.
+// session finds the session with the given id, or with the only one that begins so.
 func (c *call) session(ctx context.Context, id string) (store.Session, error) {
-	found, err := c.sessions(ctx)
+	found, err := c.engine.Sessions(ctx, c.project)
 	if err != nil {
 		return store.Session{}, err
 	}
@@ -51,10 +41,10 @@ func (c *call) session(ctx context.Context, id string) (store.Session, error) {
 func runSessions(ctx context.Context, c *call) error {
 	c.sessionFlags()
 	asJSON := c.jsonFlag()
-	if _, err := c.parse(0, 0); err != nil {
+	if _, err := c.parseAndOpen(ctx, 0, 0); err != nil {
 		return err
 	}
-	sessions, err := c.sessions(ctx)
+	sessions, err := c.engine.Sessions(ctx, c.project)
 	if err != nil {
 		return err
 	}
@@ -76,7 +66,7 @@ func runSessions(ctx context.Context, c *call) error {
 
 func runHistory(ctx context.Context, c *call) error {
 	c.sessionFlags()
-	args, err := c.parse(1, 2)
+	args, err := c.parseAndOpen(ctx, 1, 2)
 	if err != nil {
 		return err
 	}
@@ -111,7 +101,7 @@ func runHistory(ctx context.Context, c *call) error {
 func runShow(ctx context.Context, c *call) error {
 	c.sessionFlags()
 	asJSON := c.jsonFlag()
-	args, err := c.parse(1, 1)
+	args, err := c.parseAndOpen(ctx, 1, 1)
 	if err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func runDashboard(ctx context.Context, c *call) error {
 	}
 	defer server.Close()
 	fmt.Fprintln(c.out, server.URL)
-	if err := c.out.Flush(); err != nil {
+	if err := c.raw.Flush(); err != nil {
 		return err
 	}
 	fmt.Fprintln(c.stderr, "Open that address in a browser. Press Ctrl-C to stop.")

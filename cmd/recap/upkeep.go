@@ -4,44 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/internal/text"
-	"github.com/recap/recap/store/sqlite"
 )
 
-// parseAndOpen is parse and then open, for a command that must not take a mistyped
-// folder for an empty store.
-func (c *call) parseAndOpen(ctx context.Context, least, most int) (args []string, err error) {
-	if args, err = c.parse(least, most); err != nil {
-		return nil, err
-	}
-	if c.dir == "" {
-		if c.dir, err = c.config.Dir(c.getenv); err != nil {
-			return nil, err
-		}
-	}
-	if _, err := os.Stat(filepath.Join(c.dir, sqlite.FileName)); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no store in %s", c.dir)
-	}
-	_, err = c.open(ctx)
-	return args, err
-}
-
 func runDelete(ctx context.Context, c *call) error {
-	c.storeFlag()
-	project := c.flags.String("project", "", "look only at the sessions of this `folder`")
+	c.sessionFlags()
 	ids, err := c.parseAndOpen(ctx, 1, -1)
 	if err != nil {
 		return err
 	}
-	sessions, err := c.engine.Sessions(ctx, *project)
+	sessions, err := c.engine.Sessions(ctx, c.project)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ func TestShortenings(t *testing.T) {
 		{text.Flat("a -> b\n\nc -> d.\ne", 80), "a -> b ⏎ c -> d. e"},
 		{text.Prose("## Fix\n- **one** [a.go](/x/a.go)\n- two\n---\n```go\nx := 1\n```\nDone.", 80), "Fix: one a.go; two; `x := 1`; Done."},
 		{text.Excerpt("The first sentence ends here. The second goes on.", 40), "The first sentence ends here. …"},
+		{text.Printable("\x1b[1;31mred\x1b[0m\r\n\tbell\a\u009b\x9b"), "red\n\tbell\uFFFD"},
 		{text.Excerpt("one two three four five six", 22), "one two three four…"},
 		{text.Prose("Pushed.\n::git-push{branch=\"main\"}", 80), "Pushed."},
 		{text.Excerpt("read this file in full: src/modes/interactive/renderer.ts", 44), "read this file in full:…"},

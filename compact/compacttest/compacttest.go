@@ -12,21 +12,11 @@ package compacttest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"testing"
 
 	"github.com/recap/recap/compact"
+	"github.com/recap/recap/internal/conform"
 )
-
-// A Violation is a rule that a Compactor broke.
-type Violation struct {
-	Rule   string // also the name of the subtest
-	Reason string // why the rule exists
-	Err    error  // what was seen
-}
-
-func (v *Violation) Error() string { return fmt.Sprintf("%s: %v\n\t%s", v.Rule, v.Err, v.Reason) }
-func (v *Violation) Unwrap() error { return v.Err }
 
 // Run checks each rule in a subtest of its own.
 func Run(t *testing.T, c compact.Compactor) {
@@ -40,8 +30,7 @@ func Run(t *testing.T, c compact.Compactor) {
 	}
 }
 
-// Check is like [Run] for use outside a test. It returns a [*Violation] for each
-// broken rule, joined, or nil.
+// Check is [Run] outside a test. Its error explains every rule that c breaks.
 func Check(ctx context.Context, c compact.Compactor) error {
 	var broken []error
 	for _, r := range rulesFor(c) {
@@ -64,18 +53,5 @@ func rulesFor(c compact.Compactor) []rule {
 }
 
 func (r rule) apply(ctx context.Context) error {
-	if err := guard(func() error { return r.check(ctx) }); err != nil {
-		return &Violation{r.name, r.reason, err}
-	}
-	return nil
-}
-
-// guard turns a panic into an error, so that the other rules are still checked.
-func guard(f func() error) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("it panicked: %v", r)
-		}
-	}()
-	return f()
+	return conform.Try(r.name, r.reason, func() error { return r.check(ctx) })
 }

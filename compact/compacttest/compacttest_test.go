@@ -3,7 +3,6 @@ package compacttest_test
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -149,7 +148,7 @@ func TestBrokenCompactorsAreCaught(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			err := compacttest.Check(t.Context(), tc.c)
-			if v, ok := errors.AsType[*compacttest.Violation](err); !ok || v.Reason == "" || !strings.Contains(err.Error(), tc.rule+": ") {
+			if report := fmt.Sprint(err); !strings.Contains(report, tc.rule+": ") || !strings.Contains(report, "\n\trule: ") {
 				t.Errorf("want a violation of %q, got: %v", tc.rule, err)
 			}
 		})
@@ -161,5 +160,5 @@ func ExampleCheck() {
 	fmt.Println(compacttest.Check(context.Background(), forgetful))
 	// Output:
 	// carries the story on: the first story spoke of quetzal, and with room to spare the second does not
-	// 	Messages holds only what leaves the view now. The rest is in Previous and State.
+	// 	rule: Messages holds only what leaves the view now. The rest is in Previous and State.
 }

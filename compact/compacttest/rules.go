@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/recap/recap/compact"
+	"github.com/recap/recap/internal/conform"
 	"github.com/recap/recap/transcript"
 )
 
@@ -124,7 +125,7 @@ func (s subject) apart(ctx context.Context) error {
 	var wg sync.WaitGroup
 	for i, own := range topics {
 		wg.Go(func() {
-			errs[i] = guard(func() error {
+			errs[i] = conform.Guard(func() error {
 				result, err := s.Compact(ctx, task(own).request(compact.BudgetFor(0)))
 				for _, other := range topics {
 					if other != own && strings.Contains(result.Text, other) {

@@ -6,10 +6,10 @@ package embedtest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"testing"
 
 	"github.com/recap/recap/embed"
+	"github.com/recap/recap/internal/conform"
 )
 
 // Run checks each rule of [embed.Embedder] in a subtest of its own.
@@ -34,22 +34,10 @@ func Check(ctx context.Context, e embed.Embedder) error {
 }
 
 type rule struct {
-	name, explanation string
-	check             func(context.Context, embed.Embedder) error
+	name, reason string
+	check        func(context.Context, embed.Embedder) error
 }
 
 func (r rule) apply(ctx context.Context, e embed.Embedder) error {
-	if err := guarded(func() error { return r.check(ctx, e) }); err != nil {
-		return fmt.Errorf("%s: %w\n\trule: %s", r.name, err, r.explanation)
-	}
-	return nil
-}
-
-func guarded(fn func() error) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v", p)
-		}
-	}()
-	return fn()
+	return conform.Try(r.name, r.reason, func() error { return r.check(ctx, e) })
 }

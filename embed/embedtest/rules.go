@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/recap/recap/embed"
+	"github.com/recap/recap/internal/conform"
 )
 
 // sameVector is the least cosine between two vectors of one text. Models round
@@ -197,7 +198,7 @@ func checkConcurrency(ctx context.Context, e embed.Embedder) error {
 	var wg sync.WaitGroup
 	for i := range errs {
 		wg.Go(func() {
-			errs[i] = guarded(func() error { return sameAsAlone(ctx, e, samples()[i%3:]...) })
+			errs[i] = conform.Guard(func() error { return sameAsAlone(ctx, e, samples()[i%3:]...) })
 		})
 	}
 	wg.Wait()

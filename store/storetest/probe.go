@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/recap/recap/internal/conform"
 	"github.com/recap/recap/store"
 )
 
@@ -24,12 +25,9 @@ type probe struct {
 
 // run reports a panic as a failure.
 func (p *probe) run(check func(*probe)) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			p.fail("panic: %v", cause)
-		}
-	}()
-	check(p)
+	if err := conform.Guard(func() error { check(p); return nil }); err != nil {
+		p.fail("%w", err)
+	}
 }
 
 func (p *probe) fail(format string, args ...any) {

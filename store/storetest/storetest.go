@@ -8,9 +8,9 @@ package storetest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"testing"
 
+	"github.com/recap/recap/internal/conform"
 	"github.com/recap/recap/store"
 )
 
@@ -28,7 +28,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 	}
 }
 
-// Check is [Run] without a test: it returns the failures of all rules, joined.
+// Check is [Run] outside a test. Its error explains every rule that the stores break.
 func Check(ctx context.Context, open func() (store.Store, error)) error {
 	var failures []error
 	for _, r := range rules() {
@@ -42,9 +42,8 @@ func Check(ctx context.Context, open func() (store.Store, error)) error {
 }
 
 type rule struct {
-	name        string
-	explanation string
-	check       func(*probe)
+	name, reason string
+	check        func(*probe)
 }
 
 func (r rule) apply(ctx context.Context, s store.Store) error {
@@ -53,8 +52,5 @@ func (r rule) apply(ctx context.Context, s store.Store) error {
 	if !p.closed {
 		p.run(func(p *probe) { p.ok("Close", s.Close()) })
 	}
-	if p.failure == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w\n\trule: %s", r.name, p.failure, r.explanation)
+	return conform.Try(r.name, r.reason, func() error { return p.failure })
 }

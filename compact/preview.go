@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/recap/recap/internal/report"
 	"github.com/recap/recap/internal/text"
 	"github.com/recap/recap/transcript"
 )
@@ -113,7 +112,7 @@ func (s *selection) pick(i int) (int, bool) {
 func (s *selection) show(i int) string {
 	line := strings.TrimRight(s.lines[i], "\r\n")
 	line = line[strings.LastIndexByte(line, '\r')+1:] // a progress bar's last state
-	return text.ClipMiddle(report.Uncoloured(line), s.width)
+	return text.ClipMiddle(text.Uncoloured(line), s.width)
 }
 
 func gapMark(lines int) string {

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/recap/recap/internal/text"
 )
 
 // A token is a word, an ideograph or one symbol, with what is left of the white
@@ -22,21 +24,7 @@ type token struct {
 }
 
 // clean removes terminal escapes and composes accents.
-func clean(s string) string {
-	if strings.Contains(s, "\x1b[") {
-		var b strings.Builder
-		for found := true; found; {
-			var before string
-			before, s, found = strings.Cut(s, "\x1b[")
-			b.WriteString(before)
-			if s = strings.TrimLeft(s, "0123456789;:?"); s != "" && s[0] >= '@' && s[0] <= '~' {
-				s = s[1:]
-			}
-		}
-		s = b.String()
-	}
-	return norm.NFC.String(s)
-}
+func clean(s string) string { return norm.NFC.String(text.Uncoloured(s)) }
 
 // tokenize appends the tokens of s to tokens.
 func tokenize(tokens []token, s string) []token {

@@ -159,16 +159,7 @@ func (h *HTTP) post(ctx context.Context, body request) ([]byte, error) {
 	case len(reply) > maxReplyBytes:
 		return nil, fmt.Errorf("the server's reply is over %d bytes", maxReplyBytes)
 	case resp.StatusCode != http.StatusOK:
-		return nil, fmt.Errorf("the server answered %s: %s", resp.Status, h.excerpt(reply))
+		return nil, fmt.Errorf("the server answered %s: %s", resp.Status, text.Line(redact.Reply(reply, h.options.Key), 200))
 	}
 	return reply, nil
-}
-
-// excerpt returns the start of an error reply, which may echo the key.
-func (h *HTTP) excerpt(reply []byte) string {
-	s := string(reply)
-	if h.options.Key != "" {
-		s = strings.ReplaceAll(s, h.options.Key, redact.Mask)
-	}
-	return text.Line(redact.String(s), 200)
 }

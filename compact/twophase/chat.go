@@ -124,9 +124,5 @@ func (c Chat) decode(status int, body []byte) (transcript.Message, error) {
 
 // excerpt returns the start of a response for an error, without our key.
 func (c Chat) excerpt(body []byte) string {
-	s := string(body)
-	if c.Key != "" {
-		s = strings.ReplaceAll(s, c.Key, redact.Mask)
-	}
-	return text.Line(redact.String(s), 1000)
+	return text.Line(redact.Reply(body, c.Key), 1000)
 }

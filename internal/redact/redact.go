@@ -34,6 +34,16 @@ func String(s string) string {
 	return s
 }
 
+// Reply is [String] for what a server answered. It may echo the key that was sent,
+// which is masked whatever it looks like.
+func Reply(body []byte, key string) string {
+	s := string(body)
+	if key != "" {
+		s = strings.ReplaceAll(s, key, Mask)
+	}
+	return String(s)
+}
+
 // Message returns m with the secrets in its texts and arguments masked, and
 // leaves m itself unchanged. Arguments that were valid JSON still are. A message
 // that changed has no Native value, which would hold the original.

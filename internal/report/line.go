@@ -2,7 +2,8 @@ package report
 
 import (
 	"strings"
-	"unicode/utf8"
+
+	"github.com/recap/recap/internal/text"
 )
 
 // A Signal is what one line of output says.
@@ -30,7 +31,7 @@ const maxLine = 1000 // bytes of a line that can hold a signal
 // Plain returns a line without colours, surrounding space, and the label that
 // task runners and Maven put before it.
 func Plain(line string) string {
-	line = strings.TrimSpace(Uncoloured(line[:min(len(line), maxLine)]))
+	line = strings.TrimSpace(text.Uncoloured(line[:min(len(line), maxLine)]))
 	for strings.HasPrefix(line, "[") {
 		label, rest, ok := strings.Cut(line, "] ")
 		if !ok || strings.Contains(label, " ") || label == "[ERROR" || label == "[OK" {
@@ -39,22 +40,6 @@ func Plain(line string) string {
 		line = strings.TrimSpace(rest)
 	}
 	return line
-}
-
-// Uncoloured returns a line without a terminal's control sequences.
-func Uncoloured(line string) string {
-	before, rest, ok := strings.Cut(line, "\x1b[")
-	if !ok {
-		return line
-	}
-	var b strings.Builder
-	for ; ok; before, rest, ok = strings.Cut(rest, "\x1b[") {
-		b.WriteString(before)
-		if rest = strings.TrimLeft(rest, "0123456789;:?"); rest != "" && rest[0] < utf8.RuneSelf {
-			rest = rest[1:]
-		}
-	}
-	return b.String() + before
 }
 
 // Read returns what a plain line says.

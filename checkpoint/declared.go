@@ -205,8 +205,8 @@ type digested struct {
 	Digest string `json:"digest,omitempty"`
 }
 
-// Digest returns the SHA-256 of the state, or "" for the zero value.
-func (d Declared) Digest() string {
+// digest returns the SHA-256 of the state, or "" for the zero value.
+func (d Declared) digest() string {
 	encoded, _ := json.Marshal(undigested(d)) // strings and numbers always encode
 	if string(encoded) == "{}" {
 		return ""
@@ -216,7 +216,7 @@ func (d Declared) Digest() string {
 
 // MarshalJSON encodes the state with its digest.
 func (d Declared) MarshalJSON() ([]byte, error) {
-	return json.Marshal(digested{undigested(d), d.Digest()})
+	return json.Marshal(digested{undigested(d), d.digest()})
 }
 
 // UnmarshalJSON decodes the state, and fails with [ErrDigest] if it was altered.
@@ -225,7 +225,7 @@ func (d *Declared) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return err
 	}
-	if Declared(stored.undigested).Digest() != stored.Digest {
+	if Declared(stored.undigested).digest() != stored.Digest {
 		return ErrDigest
 	}
 	*d = Declared(stored.undigested)

@@ -10,7 +10,7 @@ import (
 
 // A Ledger is what the tool calls of a conversation show of the workspace. Each
 // list is bounded and runs from oldest to newest. Paths are absolute wherever
-// the transcript allows; [Ledger.Rel] shortens them.
+// the transcript allows; [Ledger.Rel] shortens them. [State.Fold] keeps it up to date.
 type Ledger struct {
 	Dir    string `json:"dir,omitempty"` // the project's folder
 	Branch string `json:"branch,omitempty"`

@@ -12,23 +12,21 @@ import (
 	"github.com/recap/recap/transcript/sessionfile"
 )
 
-func benchmarkLedger(b *testing.B, messages []transcript.Message) {
+func benchmarkFold(b *testing.B, messages []transcript.Message) {
 	for _, times := range []int{1, 10} {
 		b.Run(fmt.Sprint(times, "x"), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				var l checkpoint.Ledger
+				var s checkpoint.State
 				for range times {
-					for _, m := range messages {
-						l.Fold(nil, m)
-					}
+					s.Fold(nil, messages...)
 				}
 			}
 		})
 	}
 }
 
-func BenchmarkLedger(b *testing.B) {
+func BenchmarkFoldToolCalls(b *testing.B) {
 	d, body := newDesk(), strings.Repeat("\ttotal += line.Amount\n", 20)
 	for i := range 100 {
 		file := fmt.Sprint("refund/part", i%40, ".go")
@@ -36,11 +34,11 @@ func BenchmarkLedger(b *testing.B) {
 			call("edit", jsonObject("path", file, "oldText", "func Split() {\n"+body, "newText", "func Split() {\n\tround()\n"+body), "Done.", transcript.OutcomeOK).
 			run("cd refund && go test ./... 2>&1 | tail -20", goFail, 0).run("git add -A && git commit -m Round", "[main 1a2b3c4] Round", 0)
 	}
-	benchmarkLedger(b, d.messages)
+	benchmarkFold(b, d.messages)
 }
 
 // RECAP_SESSIONS names a folder with a folder of session files for each format.
-func BenchmarkLedgerOnRealSessions(b *testing.B) {
+func BenchmarkFoldRealSessions(b *testing.B) {
 	if os.Getenv("RECAP_SESSIONS") == "" {
 		b.Skip("RECAP_SESSIONS is not set")
 	}
@@ -51,7 +49,7 @@ func BenchmarkLedgerOnRealSessions(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			benchmarkLedger(b, file.Messages)
+			benchmarkFold(b, file.Messages)
 		})
 	}
 }

@@ -14,6 +14,7 @@ import (
 // A desk is an agent at work in /shop, whose messages are folded as they come.
 type desk struct {
 	checkpoint.Ledger
+	state    checkpoint.State
 	tools    checkpoint.Tools
 	messages []transcript.Message
 }
@@ -28,8 +29,9 @@ func (d *desk) add(messages ...transcript.Message) *desk {
 	for _, m := range messages {
 		m.ID = transcript.ID(len(d.messages) + 1)
 		d.messages = append(d.messages, m)
-		d.Fold(d.tools, m)
+		d.state.Fold(d.tools, m)
 	}
+	d.Ledger = d.state.Ledger
 	return d
 }
 

@@ -6,18 +6,19 @@ import (
 
 	"github.com/recap/recap/checkpoint"
 	"github.com/recap/recap/transcript"
+	"github.com/recap/recap/transcript/transcripttest"
 )
 
 func ExampleLedger() {
-	var ledger checkpoint.Ledger
-	for _, m := range []transcript.Message{
+	var state checkpoint.State
+	state.Fold(nil, transcripttest.Number([]transcript.Message{
 		transcript.Assistant("", transcript.Call("1", "bash", `{"command":"cd /shop && go test ./... 2>&1 | tail -5"}`)),
 		transcript.Result("1", "--- FAIL: TestSplit\n    split_test.go:12: got 333, want 334\nFAIL", transcript.OutcomeOK),
 		transcript.Assistant("", transcript.Call("2", "bash", `{"command":"git mv split.go amounts.go"}`)),
 		transcript.Result("2", "", transcript.OutcomeOK),
-	} {
-		ledger.Fold(nil, m)
-	}
+	})...)
+
+	ledger := &state.Ledger
 	for _, f := range ledger.Files {
 		fmt.Println(ledger.Rel(f.Path), "was", ledger.Rel(f.From))
 	}

@@ -73,12 +73,8 @@ func (c *openCall) writes() bool {
 	return false
 }
 
-// Fold adds a message to the ledger. Secrets are masked in all that it keeps.
-func (l *Ledger) Fold(tools Tools, m transcript.Message) {
-	l.fold(&m, tools.plans([]transcript.Message{m}))
-}
-
-// fold takes the plans of the message's calls from those given, and returns the rest.
+// fold adds a message to the ledger, and masks the secrets in all that it keeps. It
+// takes the plans of the message's calls from those given, and returns the rest.
 func (l *Ledger) fold(m *transcript.Message, plans []plan) []plan {
 	if m.Dir != "" {
 		l.enter(m.Dir)

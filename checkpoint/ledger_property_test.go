@@ -121,19 +121,19 @@ func throughJSON[T any](t rapid.TB, value T) (copied T, encoded string) {
 
 func TestTheLedgerCanBeStoredOrClonedAtAnyPointAndHoldsNoSecret(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var whole, stored checkpoint.Ledger
+		var whole, stored checkpoint.State
 		for i, m := range rapid.SliceOfN(toolTraffic(), 10, 60).Draw(t, "messages") {
 			m.ID = transcript.ID(i + 1)
 			clone := whole.Clone()
-			_, before := throughJSON(t, whole)
+			_, before := throughJSON(t, clone)
 			whole.Fold(nil, m)
 			if _, after := throughJSON(t, clone); after != before {
 				t.Fatalf("folding changed a clone:\n%s\n%s", before, after)
 			}
 			stored.Fold(nil, m)
 			var encoded string
-			if stored, encoded = throughJSON(t, stored); !reflect.DeepEqual(stored, whole) {
-				t.Fatalf("stored: %#v\n whole: %#v", stored, whole)
+			if stored, encoded = throughJSON(t, stored); !reflect.DeepEqual(stored.Ledger, whole.Ledger) {
+				t.Fatalf("stored: %#v\n whole: %#v", stored.Ledger, whole.Ledger)
 			}
 			if strings.Contains(encoded, plantedSecret[:20]) {
 				t.Fatalf("the secret is in %s", encoded)

@@ -8,10 +8,10 @@ import (
 	"github.com/viterin/vek/vek32"
 )
 
-// TrigramDimension is the width of [Trigram]'s vectors.
-const TrigramDimension = 1 << trigramBits
-
-const trigramBits = 9
+const (
+	trigramBits  = 9
+	trigramWidth = 1 << trigramBits
+)
 
 // Trigram is the default [Embedder]. It hashes the three-letter runs of each
 // word, ignoring case, so it finds texts that are spelled alike in any script.
@@ -26,12 +26,12 @@ func (Trigram) Space() string { return "trigram/1" }
 // Embed implements [Embedder]. It fails only if ctx is done.
 func (Trigram) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	vectors := make([][]float32, len(texts))
-	values := make([]float32, len(texts)*TrigramDimension)
+	values := make([]float32, len(texts)*trigramWidth)
 	for i, text := range texts {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		vectors[i] = values[i*TrigramDimension:][:TrigramDimension:TrigramDimension]
+		vectors[i] = values[i*trigramWidth:][:trigramWidth:trigramWidth]
 		embedTrigrams(vectors[i], text)
 	}
 	return vectors, nil
@@ -54,7 +54,7 @@ func embedTrigrams(v []float32, text string) {
 // stands for whatever is between words. It counts the windows that have a letter
 // in the middle, and ideographs also alone, since each is nearly a word.
 type trigramCounter struct {
-	buckets [TrigramDimension]int32
+	buckets [trigramWidth]int32
 	window  uint64
 	inWord  int32 // 1 if the window ends with a letter
 }

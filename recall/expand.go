@@ -18,8 +18,9 @@ import (
 const (
 	PageBytes     = 16_000
 	MaxNeighbours = 20 // on each side
-	minPageBytes  = 1000
 )
+
+const minPageBytes = 1000
 
 // A Span asks for a page of a message and for the messages around it.
 type Span struct {

@@ -23,15 +23,13 @@ import (
 // FileName is the name of the database in its folder.
 const FileName = "recap.db"
 
-// DefaultBusyTimeout is the default of [Options.BusyTimeout].
-const DefaultBusyTimeout = time.Minute
-
 // maxIdle bounds the connections that are kept for later transactions.
 const maxIdle = 8
 
 // Options adjust a [Store]. The zero value, or nil, means the defaults.
 type Options struct {
-	// BusyTimeout is how long an update waits while another process writes.
+	// BusyTimeout is how long an update waits while another process writes;
+	// a minute by default.
 	BusyTimeout time.Duration
 
 	// VFS names a file system that is registered with the driver's package vfs.
@@ -74,7 +72,7 @@ func Open(ctx context.Context, dir string, options *Options) (*Store, error) {
 	if options != nil {
 		s.options = *options
 	}
-	s.options.BusyTimeout = cmp.Or(s.options.BusyTimeout, DefaultBusyTimeout)
+	s.options.BusyTimeout = cmp.Or(s.options.BusyTimeout, time.Minute)
 
 	if err := createPrivate(path); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, fmt.Errorf("open store: %w", err)

@@ -72,8 +72,16 @@ func (s *Session) Compact(ctx context.Context, options CompactOptions) (Outcome,
 	if err != nil {
 		return Outcome{}, err
 	}
-	return outcome, d.settle(ctx)
+	if err := d.settle(ctx); err != nil {
+		return Outcome{}, err
+	}
+	s.acknowledge()
+	return outcome, nil
 }
+
+// acknowledge notes that the host knows of the compaction in force, so that the
+// next view does not report it.
+func (s *Session) acknowledge() { s.meter.sent.compaction = s.thread.Active().Seq }
 
 // compact carries out an order. If another process compacts the branch
 // meanwhile, its summary stands.

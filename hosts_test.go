@@ -213,6 +213,16 @@ func TestViewShowsWhatAnotherSessionValueAppended(t *testing.T) {
 	wantText(t, dump(must(h.session.View(t.Context(), h.limits))(t).Messages), "Go on.")
 }
 
+func TestViewTellsOfACompactionThatWasMadeElsewhere(t *testing.T) {
+	h := newHost(t, "", 16_000, inMemory())
+	h.send(transcript.User("Start."))
+	h.work(5, 600)
+	must(must(h.engine.Session(t.Context(), testKey))(t).Compact(t.Context(), recap.CompactOptions{}))(t)
+	if h.work(1, 600); !h.view.Compacted {
+		t.Error("the view does not say that it was compacted")
+	}
+}
+
 func TestAnotherSessionValueCanRecover(t *testing.T) {
 	h := newHost(t, "", 16_000, inMemory())
 	h.send(transcript.User("Start."))

@@ -107,13 +107,13 @@ func TestForkInheritsIDsAndTheSummary(t *testing.T) {
 }
 
 func TestAdoptedSummaryStandsUntilTheNextCompaction(t *testing.T) {
-	h := newHost(t, t.TempDir(), 16_000, &recap.Options{Memory: recap.MemoryOptions{NoHints: true}})
+	h := newHost(t, t.TempDir(), 16_000, nil)
 	foreign := transcript.User("Goal: refunds.")
 	foreign.Origin = transcript.OriginSummary
 	h.add(transcript.User("Never touch api/gen."), transcript.Assistant("Understood."), transcript.User("Add refunds."), foreign)
 	ok(t, h.session.Sync(t.Context(), h.history))
 	ok(t, h.session.Adopt(t.Context(), foreign.Text(), 2))
-	if got := dump(h.send().Messages); got != "#0 user: Goal: refunds.\n#3 user: Add refunds.\n" {
+	if got := dump(h.send().Messages); !strings.HasPrefix(got, "#0 user: Goal: refunds.\n#3 user: Add refunds.\n") || strings.Count(got, "<project-memory>") != 1 {
 		t.Errorf("the view is\n%s", got)
 	}
 	h.workUntilCompacted(1)

@@ -26,8 +26,9 @@ type meter struct {
 
 // A request is what is remembered of a view that the host was given.
 type request struct {
-	end      transcript.ID
-	estimate compact.Weight
+	end        transcript.ID
+	compaction int
+	estimate   compact.Weight
 }
 
 // A gauge is a [Reading] as stored, with what a restarted session needs to go on measuring.
@@ -94,7 +95,9 @@ func (m *meter) set(limits Limits) error {
 }
 
 // send remembers a view as the last request.
-func (m *meter) send(v thread.View) { m.sent = request{v.End(), m.estimate(v, len(v.Messages))} }
+func (m *meter) send(v thread.View) {
+	m.sent = request{v.End(), v.Compaction.Seq, m.estimate(v, len(v.Messages))}
+}
 
 // observe learns from the usage of the view's last reply.
 func (m *meter) observe(v thread.View) {

@@ -30,6 +30,7 @@ func (s *Session) Adopt(ctx context.Context, summary string, through transcript.
 		return err
 	}
 	defer s.end()
+	defer s.acknowledge()
 	if summary == "" {
 		through = 0
 	}

@@ -129,7 +129,7 @@ func (s *Session) prepare(ctx context.Context, limits Limits, refused bool) (Vie
 	d.out = s.untold
 	defer func() {
 		if s.untold = (View{}); d.out.Messages == nil {
-			s.untold = d.out
+			s.untold = View{Pruned: d.out.Pruned, Edited: d.out.Edited, Hints: d.out.Hints, Faults: d.out.Faults}
 		}
 	}()
 	advice := d.advise()
@@ -229,6 +229,9 @@ func (d *draft) finish(ctx context.Context) (View, error) {
 	}
 	if err := d.settle(ctx); err != nil {
 		return View{}, err
+	}
+	if last := d.meter.sent; last.compaction != d.v.Compaction.Seq && d.thread.Branch().Contains(last.end) {
+		d.out.Compacted = true // by a call that failed, or by another process
 	}
 	d.meter.send(d.v)
 	d.out.Messages, d.out.Compaction, d.out.Tokens = d.thread.Rebind(), d.v.Compaction, d.meter.size(d.v).Tokens

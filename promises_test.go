@@ -2,6 +2,7 @@ package recap_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/recap/recap"
 	"github.com/recap/recap/checkpoint"
 	"github.com/recap/recap/compact"
+	"github.com/recap/recap/compact/self"
 	"github.com/recap/recap/store/memstore"
 	"github.com/recap/recap/transcript"
 	"github.com/recap/recap/transcript/transcripttest"
@@ -135,5 +137,76 @@ func TestHostsThatAdoptTheViewGetTheSameViews(t *testing.T) {
 				t.Fatalf("view %d of the full history:\n%s\nof the adopted one:\n%s", i, runs[0][i], runs[1][i])
 			}
 		}
+	})
+}
+
+// hinting returns options under which a small window soon has hints, previews,
+// pruning and summaries, and whose store outlives a restart.
+func hinting() *recap.Options {
+	return &recap.Options{
+		Store: &flakyStore{Store: memstore.New()}, Compactor: self.Compactor{FirstHint: 1}, Now: fixedClock,
+		Prune: compact.Pruner{Recent: 500, Bulky: 50, Oversized: 4000, CacheWrite: 0.15},
+	}
+}
+
+func TestAdoptingThroughAProvidersFormatArchivesEachMessageOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s, options := drawScript(t, false), hinting()
+		through := wires[rapid.SampledFrom([]string{"openai", "anthropic"}).Draw(t, "format")]
+		said := must(through(s.Messages))(t)
+		h := newHost(t, "", s.Window, options)
+		h.limits.Bytes, h.adopts = s.Bytes, true
+		for i, m := range said {
+			if m.Role == transcript.RoleAssistant {
+				if rapid.IntRange(0, 4).Draw(t, "restarts") == 4 {
+					h.reopen("", options)
+				}
+				h.history = must(through(h.history))(t)
+				if h.send(); h.stored() != i {
+					t.Fatalf("%d messages were said and %d are archived:\n%s", i, h.stored(), dump(h.archived()))
+				}
+			}
+			h.add(m)
+		}
+	})
+}
+
+func TestReasoningIsSentOnlyBehindThePrefixThatItWasSignedAgainst(t *testing.T) {
+	signature := func(prefix []transcript.Message) string {
+		var all transcript.Message
+		for _, m := range prefix {
+			all.Parts = append(all.Parts, m.Parts...)
+		}
+		return fmt.Sprintf("%x", all.Digest())
+	}
+	rapid.Check(t, func(rt *rapid.T) {
+		options := hinting()
+		h := newHost(rt, "", 8000, options)
+		h.send(transcript.User("Start."))
+		sent := [][]transcript.Message{h.history}
+		reply := func(text string, calls ...transcript.Part) transcript.Message {
+			m := signed(text, calls...)
+			m.Parts[0].Opaque, h.history = signature(h.view.Messages), slices.Clip(h.history)
+			return m
+		}
+		rt.Repeat(map[string]func(*rapid.T){
+			"say": func(*rapid.T) { h.add(reply("Done."), transcript.User(fmt.Sprint("Now listing ", len(sent)))) },
+			"work": func(rt *rapid.T) {
+				round := h.round("bash", filler(h.calls, rapid.SampledFrom([]int{20, 700, 2500}).Draw(rt, "tokens")), "command", "ls")
+				h.add(reply("Next.", round[0].Parts...), round[1])
+			},
+			"go back": func(rt *rapid.T) { h.history, h.rewound = sent[rapid.IntRange(0, len(sent)-1).Draw(rt, "to")], true },
+			"compact": func(*rapid.T) { h.compact(recap.CompactOptions{}) },
+			"restart": func(*rapid.T) { h.reopen("", options) },
+			"": func(rt *rapid.T) {
+				view := h.send().Messages
+				for i, m := range view {
+					if p := m.Parts[0]; p.Kind == transcript.KindReasoning && p.Opaque != signature(view[:i]) {
+						rt.Fatalf("the reasoning of %v would be refused in\n%s", m.ID, dump(view))
+					}
+				}
+				sent = append(sent, h.history)
+			},
+		})
 	})
 }

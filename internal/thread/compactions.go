@@ -30,6 +30,9 @@ func (t *Thread) isAdopted(m transcript.Message) bool {
 // the one that was in force when work on it began; if another is in force now,
 // the error is [store.ErrStale].
 func (t *Thread) Commit(ctx context.Context, base int, c store.Compaction, state []byte) error {
+	if err := t.unsignBeyond(ctx, c.At); err != nil {
+		return err
+	}
 	c.Time = t.now()
 	err := t.update(ctx, func(tx store.Tx, info *store.Session) error {
 		if t.Active().Seq != base {

@@ -13,18 +13,20 @@ import (
 
 // The kinds of mark that shape a view.
 const (
-	KindNote  = "note"
-	KindPrune = "prune"
-	kindSteps = "steps"
+	KindNote     = "note"
+	KindPrune    = "prune"
+	kindSteps    = "steps"
+	kindUnsigned = "unsigned"
 )
 
 // A journal is a session's marks, decoded.
 type journal struct {
-	count  int
-	notes  []Note
-	prunes []prune
-	others map[string][]store.Mark // by kind, without those that a later one hides
-	marked map[transcript.ID]bool  // the messages at which those were made
+	count    int
+	notes    []Note
+	prunes   []prune
+	unsigned []span                  // see unsignBeyond
+	others   map[string][]store.Mark // by kind, without those that a later one hides
+	marked   map[transcript.ID]bool  // the messages at which those were made
 }
 
 // A Note is a message of recap's own that stays in the view until the next compaction.
@@ -93,12 +95,30 @@ func (t *Thread) Latest(kind string, value any) (bool, error) {
 // AddNote puts a note at the end of the view. The view must be current.
 func (t *Thread) AddNote(ctx context.Context, note Note) error {
 	note.Compaction = t.active.Seq
-	return t.Mark(ctx, KindNote, t.view.end(), note)
+	return t.reshape(ctx, KindNote, note)
 }
 
 // Prune applies edits to the view, which must be current, from now on.
 func (t *Thread) Prune(ctx context.Context, edits []compact.Edit) error {
-	return t.Mark(ctx, KindPrune, t.view.end(), edits)
+	return t.reshape(ctx, KindPrune, edits)
+}
+
+func (t *Thread) reshape(ctx context.Context, kind string, value any) error {
+	at := t.view.end()
+	if err := t.unsignBeyond(ctx, at); err != nil {
+		return err
+	}
+	return t.Mark(ctx, kind, at, value)
+}
+
+// unsignBeyond comes before a change to the view at a message to which the host
+// has gone back. Should it return to the replies that it left, their reasoning
+// was signed against a prefix without the change.
+func (t *Thread) unsignBeyond(ctx context.Context, at transcript.ID) error {
+	if t.branch.Head() == t.tree.last() {
+		return nil
+	}
+	return t.Mark(ctx, kindUnsigned, at, t.tree.last())
 }
 
 // Notes returns the notes that were ever given on the branch, oldest first.
@@ -128,6 +148,12 @@ func (t *Thread) record(mark store.Mark) error {
 		j.prunes = append(j.prunes, p)
 		t.stale = t.stale || !t.view.reopen(p.span().first)
 		t.addPrune(&t.view, p)
+	case kindUnsigned:
+		s := span{first: mark.At + 1}
+		if err := decode(mark, &s.last); err != nil {
+			return err
+		}
+		j.unsigned, t.stale = append(j.unsigned, s), true
 	case kindSteps:
 		var steps []madeStep
 		if err := decode(mark, &steps); err != nil {

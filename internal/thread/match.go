@@ -38,7 +38,7 @@ func (t *Thread) Sync(ctx context.Context, history []transcript.Message) error {
 	if !t.hostSystem || !slices.EqualFunc(system, t.system, sameContent) {
 		t.stale = true
 	}
-	t.system, t.hostSystem, t.history = own(system), true, nil
+	t.system, t.hostSystem, t.history, t.grafted = own(system), true, nil, false
 
 	same := 0
 	for same < min(len(body), len(t.seen)) && t.seen[same].sum == checksum(&body[same]) {
@@ -105,6 +105,7 @@ func (t *Thread) graft(ctx context.Context, messages []transcript.Message, paren
 		return nil, err
 	}
 	b.apply()
+	t.grafted = true
 	return ids, nil
 }
 

@@ -31,6 +31,7 @@ type Thread struct {
 	branch  store.Branch
 	history []transcript.Message // the host's last, until the next Refresh
 	seen    []match              // where each message of it led, leading system text aside
+	grafted bool                 // since the last Refresh
 	replies int
 	epoch   int // counts compactions and changes of branch
 
@@ -60,9 +61,13 @@ func (t *Thread) Branch() store.Branch { return t.branch }
 // Epoch changes with each compaction and each change of branch.
 func (t *Thread) Epoch() int { return t.epoch }
 
-// Refresh takes in what other writers did, and moves to the stored head.
+// Refresh takes in what other writers did, and moves to the stored head. Just
+// after an Append or Graft it has nothing to do, as they saw to both.
 func (t *Thread) Refresh(ctx context.Context) error {
-	t.history = nil
+	if t.history = nil; t.grafted {
+		t.grafted = false
+		return nil
+	}
 	return t.store.View(ctx, func(tx store.Tx) error {
 		err := t.pull(tx)
 		if err == nil {

@@ -167,15 +167,21 @@ func (t *Thread) Seal(ctx context.Context) error {
 	return nil
 }
 
+// hasNote reports whether the last message, which has the given text, is a note.
 func (v *view) hasNote(text string) bool {
-	n := len(v.notes)
-	return n > 0 && v.notes[n-1].Text == text && v.notes[n-1].at == v.end()
+	n, before := len(v.notes), View{slots: v.slots}.Covers(len(v.messages)-1)
+	return n > 0 && v.notes[n-1].Text == text && v.notes[n-1].at >= before
 }
 
 // newView returns a view of the system text and the summary, ready for the tail.
 func (t *Thread) newView() view {
 	v := view{rendered: -1, edits: compact.Edits{}}
 	v.invalidate(t.amended...)
+	for _, s := range t.journal.unsigned {
+		if t.branch.Contains(s.first - 1) {
+			v.invalidate(s)
+		}
+	}
 	for _, m := range transcript.RepairTail(t.system) {
 		v.push(m, t.tree.lead())
 	}

@@ -129,9 +129,14 @@ func (c *call) open(ctx context.Context) error {
 	return c.create(ctx)
 }
 
-// locate finds the store's folder, unless --dir has named it.
+// locate completes --dir and --project. A project is a path from the current folder
+// only if it begins with "." or "..": any other name may be a host's own, or a
+// folder of another system.
 func (c *call) locate() (err error) {
-	if c.dir == "" {
+	if first, _, _ := strings.Cut(filepath.ToSlash(c.project), "/"); first == "." || first == ".." {
+		c.project, err = filepath.Abs(c.project)
+	}
+	if err == nil && c.dir == "" {
 		c.dir, err = c.config.Dir(c.getenv)
 	}
 	return err

@@ -50,3 +50,13 @@ func TestASessionCannotDriveTheTerminal(t *testing.T) {
 		t.Errorf("the export is %q, want %q", got, records)
 	}
 }
+
+func TestAProjectMayBeNamedFromTheCurrentFolder(t *testing.T) {
+	s, project := newShell(t), t.TempDir()
+	s.run("import", s.write(fmt.Sprintf(`{"type":"session","version":3,"id":"near","cwd":%q}
+{"type":"message","id":"m","parentId":null,"message":{"role":"user","content":"Add refunds."}}`, project)))
+	t.Chdir(filepath.Dir(project))
+	for _, line := range []string{"sessions", "search refunds", "gc --dry-run --older-than 1ns"} {
+		s.want(s.run(append(strings.Fields(line), "--project", "./"+filepath.Base(project)+"/")...), "near")
+	}
+}

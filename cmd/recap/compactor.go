@@ -13,8 +13,8 @@ func (c *call) compactorFlags() {
 	for _, f := range [...]struct{ name, setting, usage string }{
 		{"compactor", "compactor", "the `name` of what writes summaries: distill (the default), twophase or self"},
 		{"models", "models", "the `names` of twophase's models, with commas between, to try in order"},
-		{"chat-url", "chatUrl", "the `URL` of their OpenAI-compatible server; its key is $RECAP_CHAT_KEY"},
-		{"chat-window", "chatWindow", "their context window in `tokens` (default 32000)"},
+		{"chat-url", "chatUrl", "the `URL` of the OpenAI-compatible server that has --models; its key is $RECAP_CHAT_KEY"},
+		{"chat-window", "chatWindow", "the context window of --models in `tokens` (default 32000)"},
 	} {
 		c.flags.Func(f.name, f.usage, func(text string) error { return c.config.Set("--"+f.name, f.setting, text) })
 	}

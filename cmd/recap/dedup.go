@@ -13,15 +13,15 @@ func runDedup(ctx context.Context, c *call) error {
 	c.sessionFlags()
 	list := c.flags.Bool("list", false, "print each decision")
 	sweep := c.flags.Bool("sweep", false, "first run the offline pass, which also folds a message into a later one that holds all of it")
-	wrong := c.flags.Int("not", 0, "report that the message with this `id` was wrongly folded")
-	restore := c.flags.Bool("restore", false, "let the tiers that reports have demoted fold again")
+	wrong := c.flags.Int("wrong", 0, "report that the message with this `id` was wrongly folded")
+	reset := c.flags.Bool("reset", false, "let the tiers that reports have demoted fold again")
 	asJSON := c.jsonFlag()
 	args, err := c.parseAndOpen(ctx, 1, 1)
 	if err != nil {
 		return err
 	}
 	session, err := c.session(ctx, args[0])
-	if err == nil && *restore {
+	if err == nil && *reset {
 		err = c.engine.RestoreTiers(ctx)
 	}
 	if err == nil && *sweep {

@@ -51,6 +51,9 @@ func run(ctx context.Context, args []string, p process) int {
 		}
 		args = []string{args[1], "--help"}
 	}
+	if args[0] == "--version" {
+		args = []string{"version"}
+	}
 	i := slices.IndexFunc(commands(), func(c command) bool { return c.name == args[0] })
 	if i < 0 {
 		fmt.Fprintf(p.stderr, "recap: unknown command %q; \"recap help\" lists them\n", args[0])

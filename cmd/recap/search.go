@@ -2,10 +2,10 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/recap/recap"
@@ -91,12 +91,14 @@ func (l *lookup) run(ctx context.Context, most int, find func(string) (recall.Re
 }
 
 // resolve opens the store and works out the scope from the flags.
-func (l *lookup) resolve(ctx context.Context) (err error) {
+func (l *lookup) resolve(ctx context.Context) error {
 	switch {
 	case l.limit < 1:
 		return usageError("--limit must be at least 1")
 	case l.all && (l.project != "" || l.sessionID != ""):
 		return usageError("--all cannot be combined with --project or --session")
+	case !l.all && l.sessionID == "":
+		l.project = cmp.Or(l.project, ".")
 	}
 	if err := l.open(ctx); err != nil {
 		return err
@@ -109,10 +111,6 @@ func (l *lookup) resolve(ctx context.Context) (err error) {
 		session, err := l.session(ctx, l.sessionID)
 		l.from, l.scope = session.Key, recall.ScopeBranch
 		return err
-	case l.project == "":
-		if l.project, err = os.Getwd(); err != nil {
-			return err
-		}
 	}
 	l.from, l.scope = recap.Key{Project: l.project}, recall.ScopeProject
 	sessions, err := l.engine.Sessions(ctx, l.project)

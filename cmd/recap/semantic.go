@@ -77,13 +77,19 @@ func runRelated(ctx context.Context, c *call) error {
 		return err
 	}
 	related, err := session.Related(ctx, strings.Join(args[1:], " "), *all)
-	if err == nil && *asJSON {
+	if err != nil {
+		return err
+	}
+	if *asJSON {
 		return c.printJSON(map[string]any{"related": append([]recap.Related{}, related...)})
 	}
 	for _, r := range related {
 		fmt.Fprintf(c.out, "%v\n\n", r)
 	}
-	return err
+	if len(related) == 0 {
+		fmt.Fprintln(c.stderr, "No other summary bears on that.")
+	}
+	return nil
 }
 
 func runTopics(ctx context.Context, c *call) error {
@@ -104,7 +110,7 @@ func runTopics(ctx context.Context, c *call) error {
 }
 
 func (c *call) printTopic(t recap.Topic, indent string) {
-	fmt.Fprintf(c.out, "%s%d checkpoints of %d sessions\n", indent, t.Checkpoints, len(t.Sessions))
+	fmt.Fprintf(c.out, "%s%s of %s\n", indent, text.Plural(t.Checkpoints, "checkpoint"), text.Plural(len(t.Sessions), "session"))
 	for _, passage := range t.Summary {
 		fmt.Fprintf(c.out, "%s> %s\n", indent, text.Clip(passage, 120))
 	}

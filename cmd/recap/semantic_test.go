@@ -59,9 +59,9 @@ func TestDedupRelatedAndTopics(t *testing.T) {
 	s := newShell(t)
 	id := strings.TrimSpace(s.run("import", s.write(chores)))
 	s.want(s.run("dedup", "--list", "--sweep", id), "1 of 4 messages (25.0%)", "#1       #3     L1")
-	s.fail(1, "#2 was not folded", "dedup", "--not", "2", id)
-	s.want(s.run("dedup", "--list", "--not", "1", id), "0 of 4", "reported as no repeat", "100.0%")
-	s.want(s.run("dedup", "--restore", "--json", id), `"folds":1,"false_positives":0`)
+	s.fail(1, "#2 was not folded", "dedup", "--wrong", "2", id)
+	s.want(s.run("dedup", "--list", "--wrong", "1", id), "0 of 4", "reported as no repeat", "100.0%")
+	s.want(s.run("dedup", "--reset", "--json", id), `"folds":1,"false_positives":0`)
 
 	other := strings.TrimSpace(s.run("import", s.write(`[{"role":"user","content":"Hello"}]`)))
 	s.want(s.run("related", other, "sell my car before winter"), id, "> #")

@@ -24,7 +24,7 @@ func runStatus(ctx context.Context, c *call) error {
 	if *asJSON {
 		return c.printJSON(stats)
 	}
-	fmt.Fprintf(c.out, "The store in %s takes %.1f MB for %.1f MB of messages.\n\n", c.dir, float64(stats.StoreBytes)/1e6, float64(stats.Bytes)/1e6)
+	fmt.Fprintf(c.out, "The store in %s takes %s for %s of messages.\n\n", c.dir, text.Bytes(stats.StoreBytes), text.Bytes(stats.Bytes))
 	table := c.table()
 	fmt.Fprintln(table, "PROJECT\tSESSIONS\tMESSAGES\tCHECKPOINTS\tTOKENS SAVED\tREPEATS\tUPDATED\tDRIFT")
 	for _, p := range stats.Projects {

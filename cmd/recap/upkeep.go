@@ -48,7 +48,7 @@ func runDelete(ctx context.Context, c *call) error {
 func runGC(ctx context.Context, c *call) error {
 	var options recap.GCOptions
 	c.storeFlag()
-	c.flags.StringVar(&options.Project, "project", "", "expire only the sessions of this `folder`")
+	c.flags.StringVar(&c.project, "project", "", "expire only the sessions of this `folder`")
 	c.flags.BoolVar(&options.DryRun, "dry-run", false, "list what would expire, and change nothing")
 	c.flags.Func("older-than", "delete the sessions without a new message for this `period`, such as 90d or 12h", func(s string) (err error) {
 		options.Retention, err = parsePeriod(s)
@@ -57,6 +57,7 @@ func runGC(ctx context.Context, c *call) error {
 	if _, err := c.parseAndOpen(ctx, 0, 0); err != nil {
 		return err
 	}
+	options.Project = c.project
 	report, err := c.engine.GC(ctx, options)
 	verb := "Deleted"
 	if options.DryRun {
@@ -64,7 +65,7 @@ func runGC(ctx context.Context, c *call) error {
 	}
 	table := c.table()
 	for _, s := range report.Expired {
-		fmt.Fprintf(table, "%s %s\t%d messages\t%s\t%s\n", verb, text.Line(s.ID, 200), s.Last, minute(s.Updated), text.Line(s.Project, 200))
+		fmt.Fprintf(table, "%s %s\t%s\t%s\t%s\n", verb, text.Line(s.ID, 200), text.Plural(int(s.Last), "message"), minute(s.Updated), text.Line(s.Project, 200))
 	}
 	if err := errors.Join(err, table.Flush()); err != nil {
 		return err
@@ -73,7 +74,7 @@ func runGC(ctx context.Context, c *call) error {
 		fmt.Fprintln(c.out, "No session has expired.")
 	}
 	if !options.DryRun {
-		fmt.Fprintf(c.out, "The store took %.1f MB and now takes %.1f MB.\n", float64(report.SizeBefore)/1e6, float64(report.SizeAfter)/1e6)
+		fmt.Fprintf(c.out, "The store took %s and now takes %s.\n", text.Bytes(report.SizeBefore), text.Bytes(report.SizeAfter))
 	}
 	return nil
 }

@@ -2,9 +2,9 @@ package self
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/recap/recap/compact"
+	"github.com/recap/recap/internal/text"
 )
 
 const (
@@ -39,20 +39,9 @@ func (g *gauge) hint(tokens int) string {
 		return ""
 	}
 	g.shown = tokens
-	hint := fmt.Sprintf("[ctx %s/%s]", count(tokens), count(g.window))
+	hint := fmt.Sprintf("[ctx %s/%s]", text.Tokens(tokens), text.Tokens(g.window))
 	if tokens >= dearFrom {
 		hint += " [>200k]"
 	}
 	return hint
-}
-
-// count writes a number of tokens as 950, 128k, 1m or 1.5m.
-func count(n int) string {
-	switch {
-	case n < 1000:
-		return fmt.Sprint(n)
-	case n < 999_500:
-		return fmt.Sprintf("%dk", (n+500)/1000)
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(n)/1e6), ".0") + "m"
 }

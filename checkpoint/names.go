@@ -51,6 +51,8 @@ type Use struct {
 	Marks names.Marks `json:"m,omitempty"` // what its surroundings said of it
 	File  string      `json:"p,omitempty"` // the name of the file that declares it, or else of one that holds it
 
+	Standard bool `json:"b,omitempty"` // it comes from a standard library
+
 	Signature Quote `json:"d,omitzero"` // of the function or type with this name, as last seen
 }
 
@@ -61,6 +63,7 @@ type Name struct {
 
 	// These are as in [Use].
 	File      string
+	Standard  bool
 	Signature Quote
 }
 
@@ -119,10 +122,11 @@ func (n *Names) scan(id transcript.ID, kind transcript.Kind, s, file string) {
 		}
 		u := n.Uses[name]
 		if u == nil {
-			if !names.Plausible(name) || names.Common(name) || !public(name) {
+			if !names.Plausible(name) || names.Common(found) || !public(name) {
 				continue
 			}
 			u = n.add(name)
+			u.Standard = names.Standard(s, found)
 		}
 		if file != "" && marks&names.File == 0 && (u.File == "" || marks&names.Declared != 0) {
 			u.File = file
@@ -133,6 +137,7 @@ func (n *Names) scan(id transcript.ID, kind transcript.Kind, s, file string) {
 			}
 		}
 		u.Count++
+		u.Standard = u.Standard && marks&names.Declared == 0
 		u.Marks |= marks
 		if u.ID == id {
 			continue

@@ -171,6 +171,15 @@ func TestNamesTakeAQuarterAtMost(t *testing.T) {
 	}
 }
 
+func TestNamesAreTheProjects(t *testing.T) {
+	source := "func splitAmount(lines []LineItem) {\n\tstrings.HasPrefix(maxLines, \"file.txt\")\n}\n"
+	got := summarize(t, request(user(strings.Repeat("Look at the refunds. ", 60)), call("", "read", `{"path":"split.go"}`, source, transcript.OutcomeOK),
+		run("./publish", "uploaded by someUser: dist/cart.js dist/cart.d.ts"), slices.Repeat(run("ls", ""), 30)))
+	if _, list, _ := strings.Cut(got, "## Names in use\n"); list != "split.go: maxLines\nstandard library: HasPrefix" {
+		t.Error(got)
+	}
+}
+
 func TestHugeTextWithoutASpace(t *testing.T) {
 	for _, unit := range []string{"x", "語", "\xff", "aB_.", "<@"} {
 		huge := strings.Repeat(unit, 10<<20/len(unit))

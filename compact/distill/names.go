@@ -30,32 +30,11 @@ func readsSection(p *layout.Page, l *checkpoint.Ledger, f focus) *layout.Section
 }
 
 // maxSignatures is more than a default summary has room for.
-const maxSignatures = 96
+const maxSignatures = 64
 
-// signaturesSection gives the heads of functions and the members of records,
-// first those that say most about the names in use for the room that they take.
+// signaturesSection gives the heads of functions and the members of records.
 func signaturesSection(p *layout.Page, ranked []checkpoint.Name) *layout.Section {
-	weights := make(map[string]int, len(ranked))
-	for rank, name := range ranked {
-		weights[name.Text] = 1 << 20 / (100 + rank)
-	}
-	type signature struct {
-		checkpoint.Quote
-		density int
-	}
-	var list []signature
-	for _, name := range ranked {
-		if name.Signature.ID == 0 || names.IsTest(name.Text) {
-			continue
-		}
-		weight := 0
-		for part := range names.In(name.Signature.Text) {
-			weight += weights[part.Text]
-		}
-		list = append(list, signature{name.Signature, weight / (8 + len(name.Signature.Text))})
-	}
-	slices.SortStableFunc(list, func(a, b signature) int { return b.density - a.density })
-	list = list[:min(len(list), maxSignatures)]
+	list := telling(ranked)
 	byID := make([]int, len(list))
 	for i := range byID {
 		byID[i] = i
@@ -80,6 +59,53 @@ func signaturesSection(p *layout.Page, ranked []checkpoint.Name) *layout.Section
 	})
 }
 
+// telling returns signatures, first those that say most about the names in use
+// for the room that they take. A name counts only in the first that holds it.
+func telling(ranked []checkpoint.Name) []checkpoint.Quote {
+	ranks, weights := make(map[string]int, len(ranked)), make([]int, len(ranked))
+	for rank, name := range ranked {
+		ranks[name.Text], weights[rank] = rank, 1<<20/(300+rank)
+	}
+	type candidate struct {
+		checkpoint.Quote
+		holds []int // ranks
+	}
+	var candidates []candidate
+	for _, name := range ranked {
+		if name.Signature.ID == 0 || names.IsTest(name.Text) || name.Signature.Text == name.Text+"()" {
+			continue
+		}
+		c := candidate{Quote: name.Signature}
+		for part := range names.In(c.Text) {
+			if rank, ok := ranks[part.Text]; ok && !slices.Contains(c.holds, rank) {
+				c.holds = append(c.holds, rank)
+			}
+		}
+		candidates = append(candidates, c)
+	}
+	var list []checkpoint.Quote
+	for len(list) < maxSignatures {
+		best, most := -1, 0
+		for i, c := range candidates {
+			weight := 0
+			for _, rank := range c.holds {
+				weight += weights[rank]
+			}
+			if density := weight / (8 + len(c.Text)); density > most {
+				best, most = i, density
+			}
+		}
+		if best < 0 {
+			break
+		}
+		for _, rank := range candidates[best].holds {
+			weights[rank] = 0
+		}
+		list = append(list, candidates[best].Quote)
+	}
+	return list
+}
+
 // namesSection lists the names most likely to be wanted that the rest of the
 // summary does not hold, each after a file in which it was seen if that is known.
 func namesSection(p *layout.Page, ranked []checkpoint.Name, rest string) *layout.Section {
@@ -96,16 +122,22 @@ func namesSection(p *layout.Page, ranked []checkpoint.Name, rest string) *layout
 	return p.Add(layout.NamesHeading, len(list), func(n int) string { return byFile(list[:n]) })
 }
 
-// worthHeading is the least number of names for which a file is named.
-const worthHeading = 5
+// In a list of more than fewNames, a file is named only if it holds worthHeading of them.
+const (
+	fewNames     = 24
+	worthHeading = 5
+)
 
 func byFile(list []checkpoint.Name) string {
 	homes := map[string][]string{}
-	var files, others []string
+	var files, library, others []string
 	for _, name := range list {
-		if name.IsFile {
+		switch {
+		case name.IsFile:
 			files = append(files, name.Text)
-		} else {
+		case name.Standard:
+			library = append(library, name.Text)
+		default:
 			homes[name.File] = append(homes[name.File], name.Text)
 		}
 	}
@@ -118,7 +150,7 @@ func byFile(list []checkpoint.Name) string {
 	for _, home := range slices.Sorted(maps.Keys(homes)) {
 		if i := slices.Index(files, home); i >= 0 {
 			files = slices.Delete(files, i, i+1)
-		} else if home == "" || len(homes[home]) < worthHeading {
+		} else if home == "" || len(homes[home]) < worthHeading && len(list) > fewNames {
 			others = append(others, homes[home]...)
 			continue
 		}
@@ -126,5 +158,6 @@ func byFile(list []checkpoint.Name) string {
 	}
 	write("others", others)
 	write("files", files)
+	write("standard library", library)
 	return b.String()
 }

@@ -209,21 +209,11 @@ func surroundings(before, after string) (marks Marks) {
 	return marks
 }
 
+// IsConstant reports whether a name is written like a constant or a variable of
+// the environment.
+func IsConstant(name string) bool { return strings.ToUpper(name) == name }
+
 // IsTest reports whether a name is that of a test, by the usual conventions.
 func IsTest(name string) bool {
 	return strings.HasPrefix(name, "Test") || strings.HasPrefix(name, "test") || strings.HasPrefix(name, "Benchmark")
-}
-
-// Common reports whether a name is one that any programmer knows, so that nobody
-// needs reminding of it.
-func Common(name string) bool {
-	switch name {
-	case "GitHub", "GitLab", "JavaScript", "TypeScript", "macOS", "iPhone", "PowerShell", "PostgreSQL", "Node.js", "node_modules",
-		"README.md", "package.json", "tsconfig.json", "Cargo.toml", "pyproject.toml", "__init__.py", "index.js", "index.ts", "main.go",
-		"toString", "forEach", "startsWith", "endsWith", "toLowerCase", "toUpperCase", "isArray", "setTimeout", "clearTimeout",
-		"readFileSync", "writeFileSync", "existsSync", "mkdirSync", "beforeEach", "afterEach", "to_string",
-		"TypeError", "ValueError", "KeyError", "AttributeError", "ImportError", "SyntaxError":
-		return true
-	}
-	return false
 }

@@ -32,6 +32,19 @@ func TestIn(t *testing.T) {
 	}
 }
 
+func TestCommonNamesAreToldFromAProjects(t *testing.T) {
+	const text = `strings.HasPrefix(s.OrderID) context.sessionId cfg.os.maxRows x.is_empty() a.json file2.txt refund.json fn as_str() {`
+	var got []string
+	for n := range names.In(text) {
+		if !names.Common(n) && !names.Standard(text, n) {
+			got = append(got, n.Text)
+		}
+	}
+	if got, want := strings.Join(got, " "), "OrderID sessionId maxRows refund.json as_str"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestSignature(t *testing.T) {
 	for text, want := range map[string]string{
 		"func splitAmount(total int) []int {\n":                                          "splitAmount(total int) []int",
@@ -42,6 +55,7 @@ func TestSignature(t *testing.T) {
 		"7-pub enum RunType {\n8-    Check,\n9-    Fix,\n10-}\n":                         "RunType{Check, Fix}",
 
 		"func splitAmount(\n\ttotal int) {\n":                     "",
+		"if 'def run_it(self):' in line:\n":                       "",
 		"function runIt(): Promise<{\n":                           "",
 		"x\n-func oldName() {\n":                                  "",
 		"the function parseArgs(x) is slow\n":                     "",
@@ -68,6 +82,8 @@ func FuzzIn(f *testing.F) {
 				t.Errorf("%q is not at %d", n.Text, n.At)
 			}
 			names.Signature(text, n)
+			names.Common(n)
+			names.Standard(text, n)
 		}
 	})
 }

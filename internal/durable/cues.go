@@ -30,7 +30,8 @@ const (
 	genres = "commit messages|in commits|pr descriptions|pr titles|branch names|test names|doc comments|code comments|in comments|in tests|your answers|your replies|your responses"
 
 	alternatives = "option|approach|former|latter|first one|second one|last one|the first|the second|the third|version a|version b|your|the old|the previous|the original|the other"
-	hedges       = "maybe|perhaps|probably|might|could|i think|i guess|i assume|i suppose|i believe|i wonder|not sure|iirc|afaik|if|whether|seems|would"
+	doubts       = "maybe|perhaps|probably|might|could|i think|i guess|i assume|i suppose|i believe|i wonder|iirc|afaik|whether|seems"
+	hedges       = doubts + "|not sure|if|would"
 	troubles     = "broken|fails|failing|failed|error|errors|bug|bugs|buggy|crash|crashes|crashing|wrong|slow|down|red|flaky|stuck|missing|" +
 		"not|isnt|arent|doesnt|still|too|currently|done|ready|fine|good|green|passing|mess|out of date|outdated"
 )
@@ -53,6 +54,11 @@ func momentary(w wording) bool {
 		w.Has("until") && !w.Has("until i|until you|until tests|until the tests|until ci") ||
 		w.Holds("暂时|暫時|先不|先别|今天|这次|這次|本次|这里|這裡|这个文件|这个函数|这个任务|今回|今日|今は|まだ|一旦|とりあえず|ここで|ここは|このファイル|この関数|このタスク|"+
 			"이번|오늘|일단|아직|지금은|여기|이 파일|이 함수")
+}
+
+// specifies reports whether a sentence is about the product's interface.
+func specifies(w wording) bool {
+	return !w.Has(forGood) && (w.Has(surfaces) || w.Holds(denseSurfaces))
 }
 
 // secondhand reports whether a sentence relays or imagines someone's words.
@@ -81,15 +87,18 @@ func lastingRule(w wording) bool {
 	case w.Has("in the future"): // "we may add more in the future, so don't hardcode it"
 		return w.Closes(" in the future")
 	case b.Starts("all|every"): // "all tests should be updated" is a task
-		return aboutPractice(w) && (w.Has("new|future") || w.Has("must") && !particular(w))
+		return aboutPractice(w) && (w.Has("new|future|in english") || w.Has("must") && !particular(w))
 	case w.Has("must|should") && !b.Starts("always|never"):
 		return b.Starts(practice)
 	case aboutPractice(w):
 		return true
 	}
-	rest, ok := w.After("always|never")
-	behaviour := ok && rest.Starts("show|display|render|return|emit|throw|fill|set|reset|hide|scroll|clear|send|open|close")
-	return !behaviour && !w.Holds("显示|返回|表示|표시")
+	// With no word on the way of working, only the verb can show whom a rule binds.
+	if rest, ok := w.After("always|never|ever"); ok {
+		return rest.Starts(chores+"|check|read|follow|respond|reply|answer|speak|edit|modify|touch|delete|assume|prefer|install|format|mention|work|plan|think|search|look") ||
+			rest.Starts(making) && (!particular(w) || rest.Has(records))
+	}
+	return !w.Holds("所有|务必|務必|千万|每次|必ず|絶対|반드시|무조건|显示|返回|表示|표시")
 }
 
 // habit reports whether a constraint is on a way of working, and not on one piece
@@ -101,7 +110,10 @@ func habit(w wording) bool {
 	if w.Holds(densePractice) {
 		return w.Holds("使用|用|写|加|直接|使|書|入れ|統一|答|사용|쓰|넣|직접|답")
 	}
-	if particular(w) || w.Bare().Starts("no commits|no tests|no prs|no docs|no more tests|no more commits") {
+	if w.Bare().Starts("be concise|be brief|be terse") {
+		return true
+	}
+	if particular(w) || w.Has("existing|other|unrelated|current") || w.Bare().Starts("no commits|no tests|no prs|no docs|no more tests|no more commits") {
 		return false
 	}
 	if w.Bare().Starts("stop|quit|no more") || w.Has("each|every|everywhere|for all|ever") {
@@ -162,7 +174,7 @@ func settles(w wording, sentence string) bool {
 		return false
 	}
 	return w.Has("we decided|weve decided|we have decided|we agreed|we chose|settled on") || w.Bare().Starts("the decision is|decision ,") ||
-		w.Holds("决定|決定|決め|採用|결정|기로 했") || knownTool(sentence) || w.Has("as our|for all|for the project|for this project") && namesTool(sentence)
+		w.Holds("决定|決定|決め|採用|결정|기로 했") || knownTool(sentence) || w.Has("as our|for all|for the project|for this project|we will use") && namesTool(sentence)
 }
 
 // changesRule tells leave or release from "you can commit now", which ends a wait.
@@ -170,5 +182,5 @@ func changesRule(w wording, s intent.Statement) bool {
 	if len(subjectOf(s.Text)) == 0 || !marked(w) && (w.Closes(" now| again") && w.Has("you can|you may|feel free") || w.Has("now you can|now you may")) {
 		return false
 	}
-	return marked(w) || w.Has("use|allowed") || w.Holds("用|使|사용") || (namesTool(s.Text) || aboutPractice(w)) && !w.Has("see|find|check")
+	return marked(w) || w.Has("use|allowed") && !particular(w) || w.Holds("用|使|사용") || (namesTool(s.Text) || aboutPractice(w)) && !w.Has("see|find|check")
 }

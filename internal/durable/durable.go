@@ -49,9 +49,7 @@ func Statements(message string) []Statement {
 			s = withoutTask(s)
 			kind, ok := judge(s, document)
 			if !ok {
-				if s, ok = aside(s.Text); ok {
-					kind, ok = judge(s, document)
-				}
+				s.Text, kind, ok = aside(s.Text, document)
 			}
 			if ok {
 				found = append(found, Statement{s.Text, kind})
@@ -102,14 +100,26 @@ func withoutTask(s intent.Statement) intent.Statement {
 	return s
 }
 
-// aside returns the reason with which a correction ends: "remove that, we use pnpm".
-func aside(sentence string) (intent.Statement, bool) {
-	at := strings.LastIndex(sentence, ", we ")
-	if at < 0 {
-		return intent.Statement{}, false
+// aside returns the statement with which a request or a correction ends: "remove
+// that, we use pnpm".
+func aside(sentence string, document bool) (string, Kind, bool) {
+	for at := 1; at < len(sentence) && !document; at++ {
+		before := sentence[:at]
+		if !strings.HasSuffix(before, ", ") && !strings.HasSuffix(before, "; ") && !strings.HasSuffix(before, " - ") {
+			continue
+		}
+		tail := sentence[at:]
+		if w := intent.Normalize(tail).Bare(); !w.Starts("we") && !setting(w) && !general(w, tail) {
+			continue
+		}
+		if w := intent.Normalize(sentence); w.Question() || w.Has(hedges+"|when|unless|otherwise|before|after") || momentary(w) || secondhand(w) || unquoted(sentence) != sentence {
+			break
+		}
+		if kind, ok := judge(intent.Classify(tail), false); ok {
+			return tail, kind, true
+		}
 	}
-	w := intent.Normalize(sentence)
-	return intent.Classify(sentence[at+len(", "):]), !w.Has(hedges+"|when|unless|otherwise|before|after") && !momentary(w) && !secondhand(w) && unquoted(sentence) == sentence
+	return "", 0, false
 }
 
 // KindOf returns the kind that suits a text which is to be kept in any case.
@@ -142,7 +152,13 @@ func judge(s intent.Statement, document bool) (Kind, bool) {
 	kind, ok := Preference, false
 	switch s.Kind {
 	case intent.Rule:
-		ok = lastingRule(w)
+		if own := intent.Classify(s.Text); own.Kind == 0 { // an item under "Rules:"
+			ok = aboutPractice(w) && !particular(w) && !namesPlace(s.Text)
+		} else if own.Kind != intent.Rule {
+			return judge(own, document)
+		} else {
+			ok = lastingRule(w)
+		}
 	case intent.Constraint:
 		ok = !s.Passing() && (habit(w) || exclaimed(w, s.Text))
 	case intent.Preference:
@@ -152,10 +168,10 @@ func judge(s intent.Statement, document bool) (Kind, bool) {
 	case intent.Retraction:
 		kind, ok = Retraction, s.Stance == intent.Neutral || changesRule(w, s)
 	}
-	if s.Kind == 0 || !ok && s.Kind == intent.Constraint {
+	if !ok && s.Kind != intent.Retraction {
 		kind, ok = unmarked(w, s.Text)
 	}
-	if !ok || document && !marked(w) || momentary(w) || secondhand(w) {
+	if !ok || document && !marked(w) || momentary(w) || secondhand(w) || specifies(w) {
 		return 0, false
 	}
 	return kind, kind == Retraction || selfContained(w, s.Text)

@@ -91,7 +91,8 @@ func introduces(line string) (start int, ok bool) {
 			"message|output|log|logs|error|transcript|prompt|translate|summarize|summarise|proofread|rewrite|reword|example|sample|quote|from|add this|write this|paste|pasted"
 		denseSources = "说|說|写道|写着|寫著|如下|以下|下面|翻译|翻譯|总结|日志|报错|输出|内容|评论|書いてあ|書かれ|言って|次の|翻訳|要約|ログ|エラー|出力|指摘|コメント|" +
 			"다음|아래|번역|요약|로그|에러|출력|내용|말했|적혀"
-		ours = "my rules|our rules|ground rules|house rules|my preferences|our conventions|from now on|going forward|from here on|remember"
+		ours = "my rules|our rules|ground rules|house rules|my preferences|our conventions|from now on|going forward|from here on|remember|" +
+			"the following changes|following requirements|following rules|following conventions"
 	)
 	colon := strings.Index(line+" ", ": ")
 	if wide := strings.Index(line, "："); wide >= 0 && (colon < 0 || wide < colon) {

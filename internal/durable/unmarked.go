@@ -10,6 +10,9 @@ import (
 
 // unmarked reads the statements that give no order, which intent passes over.
 func unmarked(w wording, sentence string) (Kind, bool) {
+	if general(w, sentence) || w.Holds("계속 업데이트|持续更新|随时更新|随時更新") && w.Closes("줘|세요|ください|して|文档") {
+		return Preference, true
+	}
 	if w.Has(hedges) || w.Holds("可能|也许|好像|如果|かも|と思|たら|なら|것 같|아마|라면") {
 		return 0, false
 	}
@@ -62,16 +65,22 @@ func describesProject(b wording, sentence string) bool {
 	const (
 		project  = "this project|the project|our project|this repo|the repo|our repo|this repository|this codebase|the codebase|our codebase|our team|the team|our stack"
 		fixtures = "staging|production|prod|ci|database|db|dev server|backend|frontend|api|default branch|main branch|release branch|deploys|deployments|releases|" +
-			"migrations|package manager|minimum|timezone|integration tests|e2e tests|unit tests|test suite|docs|secrets"
+			"migrations|package manager|minimum|timezone|integration tests|e2e tests|unit tests|test suite|docs|secrets|infrastructure|stack"
 		holds = "runs on|run on|runs in|runs at|run with|run via|lives in|live in|lives at|lives on|live under|lives under|listens on|uses|" +
-			"is on|is at|is hosted|is deployed|are deployed|is written in|is built with|is now|are now|is called|is named|targets|go through|goes through|are kept in|are stored in|moved to"
+			"is on|is at|is hosted|is deployed|are deployed|is written in|is built|is now|are now|is called|is named|targets|go through|goes through|are kept in|are stored in|moved to"
 	)
-	if b.Starts("i use|im on|i am on|i work on") {
-		return knownTool(sentence)
+	if setting(b) || b.Starts("my|our") && b.Has("username is|email is|domain is|account is") {
+		return true
 	}
 	if b.Starts("we use|we only use|we now use|we deploy|we target|we support|we only support|we follow|we run on|we host") ||
 		b.Starts(project) && b.Has(holds+"|requires|supports|follows|is a|is an") {
-		return namesTool(sentence) || b.Has("conventional commits|semver|trunk based|monorepo")
+		return namesTool(sentence) && !b.Starts("we use a|we use an") || b.Has("conventional commits|semver|trunk based|monorepo")
+	}
+	if strings.Contains(sentence, "://") && !b.Has("localhost") && b.Starts("the|our|my") && b.Has("url is|available at|live at|hosted at|deployed at|repo is|repository is") {
+		return true
+	}
+	if b.Without("the|this|our|my").Starts("site|website|app|application|server|game") && b.Has("is built|is written|is hosted|is deployed|runs on") {
+		return namesTool(sentence)
 	}
 	if rest := b.Without("the|our|my"); rest.Starts(fixtures) && rest.Words() <= 14 {
 		located := rest.Has("port|version|live|lives|kept|stored") && len(valuesOf(sentence)) > 0 || strings.Contains(sentence, "://")
@@ -98,4 +107,8 @@ func knownTool(sentence string) bool {
 
 // tools are products whose names are often written in lower case, beyond those of families.
 const tools = "redis|docker|podman|kubernetes|k8s|terraform|nix|mise|react|vue|svelte|tailwind|vite|webpack|typescript|python|rust|golang|node|deno|" +
-	"django|flask|fastapi|rails|prisma|drizzle|zod|eslint|ruff|mypy|gradle|maven|cargo|bazel|cmake|kafka|grpc|graphql|macos|linux|windows|wsl|zsh|fish|vim|neovim|lodash|axios|renovate|dependabot"
+	"django|flask|fastapi|rails|prisma|drizzle|zod|eslint|ruff|mypy|gradle|maven|cargo|bazel|cmake|kafka|grpc|graphql|macos|linux|windows|wsl|zsh|fish|vim|neovim|lodash|axios|renovate|dependabot|" +
+	"javascript|java|kotlin|php|ruby|elixir|dart|lua|zig|scala|haskell|nodejs|angular|nextjs|next js|nuxt|nestjs|astro|sveltekit|htmx|jquery|bootstrap|tailwindcss|shadcn|" +
+	"material ui|mui|sass|scss|redux|zustand|chart js|three js|d3|flutter|expo|swiftui|electron|tauri|laravel|symfony|spring boot|dotnet|blazor|godot|unreal|pygame|" +
+	"pytorch|tensorflow|pandas|polars|numpy|pydantic|sqlalchemy|streamlit|gradio|langchain|ollama|supabase|firebase|nginx|caddy|playwright|cypress|selenium|puppeteer|" +
+	"ubuntu|debian|fedora|arch linux|nixos|mac|macbook|wsl2|powershell|git bash|xcode|vscode|vs code|android studio|intellij|homebrew|venv|virtualenv|raspberry pi|platformio"

@@ -81,7 +81,7 @@ func recurs(w Wording) bool {
 	}
 	// The occasion must be the agent's, not that of the program that it writes.
 	rest, ok := w.After("before every|before each|before any|after every|after each")
-	return ok && !w.Has("that|which|so") && rest.Without("meaningful|single").Has("commit|push|change|edit|step|task|feature|fix|pr|release|merge")
+	return ok && !w.Has("that|which|so") && !rest.Has("to the|of the") && rest.Without("meaningful|single").Has("commit|push|change|edit|step|task|feature|fix|pr|release|merge")
 }
 
 // order reads one clause. Weak cues count only in a clause that leads.

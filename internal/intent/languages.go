@@ -137,7 +137,8 @@ func classifyEuropean(w Wording) (Kind, Stance) {
 		return Rule, Against
 	case w.Has("a partir de ahora|de ahora en adelante|a partir de agora|de agora em diante|désormais|dorénavant|ab jetzt|ab sofort|von nun an|впредь|отныне"),
 		w.Starts("siempre|sempre|всегда") && w.Rest().Starts("usa|use|utiliza|ejecuta|execute|escribe|escreva|responde|responda|используй|запускай|пиши|отвечай"),
-		w.Starts("usa|utiliza|utilise|utilisez|lance|écris|réponds|verwende|benutze|nutze|schreibe|antworte|führe") && w.Has("siempre|sempre|toujours|immer"):
+		w.Starts("usa|utiliza|utilise|utilisez|lance|écris|réponds|verwende|benutze|nutze|schreibe|antworte|führe") && w.Has("siempre|sempre|toujours|immer"),
+		w.Starts("responde|responda|habla|fale|réponds|parle|antworte|sprich|отвечай|говори") && w.Has("en español|em português|en français|auf deutsch|на русском|по русски"):
 		return Rule, For
 	}
 	return 0, Neutral

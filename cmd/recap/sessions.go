@@ -112,8 +112,8 @@ func runShow(ctx context.Context, c *call) error {
 	}
 	from, through := transcript.ID(1), session.Last
 	if ranged {
-		if from, through, err = parseSpan(span); err != nil {
-			return err
+		if from, through, err = text.Range[transcript.ID](span); err != nil {
+			return usageError(err.Error())
 		}
 	}
 	messages, err := c.engine.Messages(ctx, session.Key, from, through)
@@ -125,20 +125,6 @@ func runShow(ctx context.Context, c *call) error {
 		}
 	}
 	return err
-}
-
-// parseSpan reads "14", "14-20" or "14-#20".
-func parseSpan(span string) (from, through transcript.ID, _ error) {
-	first, last, ok := strings.Cut(span, "-")
-	if !ok {
-		last = first
-	}
-	a, errA := strconv.Atoi(first)
-	b, errB := strconv.Atoi(strings.TrimPrefix(last, "#"))
-	if errA != nil || errB != nil || b < a {
-		return 0, 0, usageError(fmt.Sprintf("%q is neither a message's id nor a range such as #14-20", "#"+span))
-	}
-	return transcript.ID(a), transcript.ID(b), nil
 }
 
 func minute(t time.Time) string {

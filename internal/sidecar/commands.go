@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/recap/recap/internal/config"
+	"github.com/recap/recap/internal/text"
 )
 
 // A command is a word after /recap. What it returns is shown to the user.
@@ -84,11 +85,11 @@ func (s *session) status(ctx context.Context, _ invocation) (string, error) {
 	d := status.Decision
 	return table(
 		fmt.Sprintf("recap\t%s, session %s", s.server.Version, s.Key().ID),
-		fmt.Sprintf("context\t%s of %s tokens", tokens(status.Tokens), tokens(status.Window)),
-		fmt.Sprintf("pressure\t%s, %.0f%% of the threshold of %s", d.Band(), 100*d.Pressure, tokens(d.Threshold)),
+		fmt.Sprintf("context\t%s of %s tokens", text.Tokens(status.Tokens), text.Tokens(status.Window)),
+		fmt.Sprintf("pressure\t%s, %.0f%% of the threshold of %s", d.Band(), 100*d.Pressure, text.Tokens(d.Threshold)),
 		fmt.Sprintf("trigger\t%s (%s)", s.trigger(status), d.Reason),
-		fmt.Sprintf("branch\t%s, %s", plural(status.Messages, "message"), plural(status.Turns, "turn")),
-		fmt.Sprintf("checkpoints\t%d, which save %s tokens a request", s.mirror.leaf.checkpoints(), tokens(status.TokensSaved)),
+		fmt.Sprintf("branch\t%s, %s", text.Plural(status.Messages, "message"), text.Plural(status.Turns, "turn")),
+		fmt.Sprintf("checkpoints\t%d, which save %s tokens a request", s.mirror.leaf.checkpoints(), text.Tokens(status.TokensSaved)),
 		"store\t"+s.dir,
 	), err
 }

@@ -39,7 +39,7 @@ func (s *session) drift(ctx context.Context, _ invocation) (string, error) {
 	stats, err := s.engine.Stats(ctx)
 	rows := []string{"project\tsessions\tcheckpoints\tsaved\tdrift"}
 	for _, p := range stats.Projects {
-		rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%s\t%s", p.Project, p.Sessions, p.Checkpoints, tokens(p.TokensSaved), text.Join(p.Drift, ", ")))
+		rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%s\t%s", p.Project, p.Sessions, p.Checkpoints, text.Tokens(p.TokensSaved), text.Join(p.Drift, ", ")))
 	}
-	return fmt.Sprintf("%s\nThe store takes %.1f MB.", table(rows...), float64(stats.StoreBytes)/1e6), err
+	return fmt.Sprintf("%s\nThe store takes %s.", table(rows...), text.Bytes(stats.StoreBytes)), err
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/compact"
@@ -22,9 +21,9 @@ func (s *session) widget(ctx context.Context) ([]string, error) {
 		"recap " + release(s.server.Version),
 		status.Decision.Band().String(),
 		s.trigger(status),
-		tokens(status.Tokens) + "/" + tokens(status.Window),
-		plural(s.mirror.leaf.checkpoints(), "checkpoint"),
-		tokens(status.TokensSaved) + " saved",
+		text.Tokens(status.Tokens) + "/" + text.Tokens(status.Window),
+		text.Plural(s.mirror.leaf.checkpoints(), "checkpoint"),
+		text.Tokens(status.TokensSaved) + " saved",
 		fmt.Sprint("turn ", status.Turns),
 	}
 	if rate := s.dedupRate.Load(); rate != nil {
@@ -57,26 +56,6 @@ func (s *session) trigger(status recap.Status) string {
 	return "○ idle"
 }
 
-// tokens rounds a count: 950, 9.5k, 95k, 9.5m.
-func tokens(n int) string {
-	switch {
-	case n < 1000:
-		return fmt.Sprint(n)
-	case n < 9950:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
-	case n < 999_500:
-		return fmt.Sprintf("%.0fk", float64(n)/1e3)
-	}
-	return fmt.Sprintf("%.1fm", float64(n)/1e6)
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 // table aligns rows whose cells are divided by tabs.
 func table(rows ...string) string {
 	var b strings.Builder
@@ -86,17 +65,10 @@ func table(rows ...string) string {
 	return b.String()
 }
 
-func (e *effects) inform(text string) { e.Notices = append(e.Notices, notice{"info", printable(text)}) }
-func (e *effects) warn(text string) {
-	e.Notices = append(e.Notices, notice{"warning", printable(text)})
-}
+func (e *effects) inform(s string) { e.notify("info", s) }
+func (e *effects) warn(s string)   { e.notify("warning", s) }
 
-// printable removes what would let archived output drive the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
+// notify shows a text, which may be archived output and must not drive the terminal.
+func (e *effects) notify(level, s string) {
+	e.Notices = append(e.Notices, notice{level, text.Printable(s)})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/text"
 	"github.com/recap/recap/store"
 	"github.com/recap/recap/transcript"
 )
@@ -74,7 +75,7 @@ func (s *session) announce(c store.Compaction, faults []string, out *effects) *c
 		out.warn("recap worked around:\n" + strings.Join(faults, "\n"))
 	}
 	out.inform(fmt.Sprintf("recap summarised the messages through %v (%s, %s): %s → %s tokens.",
-		c.Through, c.Reason, c.Path, tokens(c.TokensBefore), tokens(c.TokensAfter)))
+		c.Through, c.Reason, c.Path, text.Tokens(c.TokensBefore), text.Tokens(c.TokensAfter)))
 
 	entry := &compaction{Summary: c.Summary}
 	entry.Details.Recap = provenance{c.Through, c.Reason, c.Path}

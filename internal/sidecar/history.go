@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/recap/recap/compact"
+	"github.com/recap/recap/internal/text"
 	"github.com/recap/recap/store"
 	"github.com/recap/recap/transcript"
 )
@@ -65,7 +66,7 @@ func (s *session) history(ctx context.Context, _ invocation) (string, error) {
 		if c.Path == "" {
 			row += "adopted\t\t\t"
 		} else {
-			row += fmt.Sprintf("%s\t%s\t%s → %s\t%s", c.Reason, c.Path, tokens(c.TokensBefore), tokens(c.TokensAfter), c.Time.Local().Format(time.DateTime))
+			row += fmt.Sprintf("%s\t%s\t%s → %s\t%s", c.Reason, c.Path, text.Tokens(c.TokensBefore), text.Tokens(c.TokensAfter), c.Time.Local().Format(time.DateTime))
 		}
 		rows = append(rows, row)
 	}
@@ -142,16 +143,7 @@ func (s *session) span(ctx context.Context, which string) (from, through transcr
 		c, err := s.checkpoint(ctx, which)
 		return c.From, c.Through, err
 	}
-	first, last, ranged := strings.Cut(strings.ReplaceAll(which, "#", ""), "-")
-	if !ranged {
-		last = first
-	}
-	a, _ := strconv.Atoi(first)
-	b, _ := strconv.Atoi(last)
-	if a < 1 || b < a {
-		return 0, 0, errors.New("want a message such as #14, or a range such as #14-#20")
-	}
-	return transcript.ID(a), transcript.ID(b), nil
+	return text.Range[transcript.ID](which)
 }
 
 // branchFrom returns the branch from the given message on, with pi's edits applied.

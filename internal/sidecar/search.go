@@ -27,7 +27,7 @@ func (s *session) search(ctx context.Context, in invocation) (string, error) {
 func (s *session) recall(ctx context.Context, in invocation) (string, error) {
 	hits, err := s.search(ctx, in)
 	if err == nil {
-		in.Message = &message{CustomType: hintType, Content: printable(hits), Display: true}
+		in.Message = &message{CustomType: hintType, Content: text.Printable(hits), Display: true}
 	}
 	return "", err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/recap/recap/dedup"
+	"github.com/recap/recap/internal/text"
 	"github.com/recap/recap/recall"
 )
 
@@ -51,7 +52,7 @@ func (s *session) dedup(ctx context.Context, in invocation) (string, error) {
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%.1f%% %s", t.Tier, t.Mode, t.Folds, 100*t.FalsePositives, t.Reason))
 	}
 	return fmt.Sprintf("%d of %s repeat a later one. A search shows each group once; nothing is deleted.\n%s",
-		report.Folded, plural(report.Messages, "message"), table(rows...)), err
+		report.Folded, text.Plural(report.Messages, "message"), table(rows...)), err
 }
 
 // duplicates also renews the widget's rate.

@@ -208,7 +208,7 @@ func TestCommands(t *testing.T) {
 		"history":        "#30-#37   manual  distill",
 		"summary 1":      "Summary of messages #1-#29",
 		"summary 3":      "no such checkpoint; this branch has 2",
-		"view #3":        "#3 tool\n> [2Jred\n> #1 user\n",
+		"view #3":        "#3 tool\n> red\n> #1 user\n",
 		"view #4":        "this branch has no message from #4 to #4",
 		"view #9-#2":     "want a message such as #14",
 		"view 1":         "More: /recap view #20-#29",

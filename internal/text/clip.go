@@ -1,4 +1,4 @@
-// Package text shortens and tidies text that is shown to people and models.
+// Package text shortens, tidies and words what is shown to people and models.
 package text
 
 import (

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -32,6 +33,20 @@ func Bytes(n int64) string {
 		return fmt.Sprint((n+500)/1000, " kB")
 	}
 	return tenths(float64(n)/1e6) + " MB"
+}
+
+// Range reads a message's id or a range of them, such as "#14" or "14-20".
+func Range[ID ~int](s string) (from, through ID, _ error) {
+	first, last, ranged := strings.Cut(s, "-")
+	if !ranged {
+		last = first
+	}
+	a, errA := strconv.Atoi(strings.TrimPrefix(first, "#"))
+	b, errB := strconv.Atoi(strings.TrimPrefix(last, "#"))
+	if errA != nil || errB != nil || a < 1 || b < a {
+		return 0, 0, fmt.Errorf("want a message such as #14, or a range such as #14-#20, not %.40q", s)
+	}
+	return ID(a), ID(b), nil
 }
 
 func tenths(x float64) string { return strings.TrimSuffix(fmt.Sprintf("%.1f", x), ".0") }

@@ -241,8 +241,8 @@ func TestAnOldCopyOfASessionUndoesNothing(t *testing.T) {
 	if got := f.messages(old); len(got) != 3 {
 		t.Errorf("the old copy has %d messages", len(got))
 	}
-	if got := read(f, func(tx store.Tx) (store.Branch, error) { return f.Branch(tx, old) }); got.Head() != 3 {
-		t.Errorf("the old copy's branch is %v", got.IDs)
+	if got := read(f, func(tx store.Tx) ([]store.Link, error) { return f.Links(tx, old, 0) }); len(got) != 3 {
+		t.Errorf("the old copy has %d links", len(got))
 	}
 	f.update(func(tx store.Tx) error { return f.AddMark(tx, &old, store.Mark{}) })
 	if old.Last != 43 || old.Marks != 1 {

@@ -142,12 +142,3 @@ func countLinks(value string) (n int) {
 	}
 	return n
 }
-
-// Branch returns the path to the session's head.
-func (a *Archive) Branch(tx Tx, s Session) (Branch, error) {
-	links, err := a.Links(tx, s, 0)
-	if err != nil {
-		return Branch{}, err
-	}
-	return NewBranch(links, s.Head), nil
-}

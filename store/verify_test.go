@@ -111,7 +111,9 @@ func FuzzDamagedRow(fz *testing.F) {
 				}
 			}
 			_, _ = a.Verify(tx)
-			_, _ = a.Branch(tx, s)
+			if links, err := a.Links(tx, s, 0); err == nil {
+				store.NewBranch(links, s.Head)
+			}
 			_, _ = a.Links(tx, s, 5)
 			_, _ = a.State(tx, s, 1)
 			_, _ = a.Fork(tx, s, store.Key{ID: "fork"}, s.Last, epoch)

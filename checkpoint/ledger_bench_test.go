@@ -2,12 +2,12 @@ package checkpoint_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/recap/recap/checkpoint"
+	"github.com/recap/recap/internal/realsessions"
 	"github.com/recap/recap/transcript"
 	"github.com/recap/recap/transcript/sessionfile"
 )
@@ -37,13 +37,8 @@ func BenchmarkFoldToolCalls(b *testing.B) {
 	benchmarkFold(b, d.messages)
 }
 
-// RECAP_SESSIONS names a folder with a folder of session files for each format.
 func BenchmarkFoldRealSessions(b *testing.B) {
-	if os.Getenv("RECAP_SESSIONS") == "" {
-		b.Skip("RECAP_SESSIONS is not set")
-	}
-	paths, _ := filepath.Glob(filepath.Join(os.Getenv("RECAP_SESSIONS"), "*", "*"))
-	for _, path := range paths {
+	for _, path := range realsessions.Paths(b) {
 		b.Run(filepath.Base(path), func(b *testing.B) {
 			file, err := sessionfile.Open(path)
 			if err != nil {

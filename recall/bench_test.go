@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/internal/realsessions"
 	"github.com/recap/recap/internal/terms"
 	"github.com/recap/recap/recall"
 	"github.com/recap/recap/transcript"
@@ -24,7 +25,7 @@ func sample(b *testing.B) (ms []transcript.Message) {
 	if os.Getenv("RECAP_SESSIONS") == "" {
 		return invented(10_000)
 	}
-	for _, path := range realSessions(b) {
+	for _, path := range realsessions.Paths(b) {
 		ms = append(ms, must(sessionfile.Open(path)).Active()...)
 	}
 	return ms

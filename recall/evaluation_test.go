@@ -13,20 +13,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/recap/recap/internal/realsessions"
 	"github.com/recap/recap/internal/terms"
 	"github.com/recap/recap/recall"
 	"github.com/recap/recap/transcript"
 	"github.com/recap/recap/transcript/sessionfile"
 )
-
-// realSessions returns the session files under $RECAP_SESSIONS, or skips.
-func realSessions(t testing.TB) []string {
-	dir := os.Getenv("RECAP_SESSIONS")
-	if dir == "" {
-		t.Skip("RECAP_SESSIONS names no folder of sessions")
-	}
-	return must(filepath.Glob(filepath.Join(dir, "*", "*.json*")))
-}
 
 // An item is a query with the messages that answer it.
 type item struct {
@@ -41,7 +33,7 @@ const itemsPerKind = 30 // from each session
 func TestKnownItemsRankAboveFTS5(t *testing.T) {
 	type tally struct{ reciprocal, found [3]float64 }
 	tallies, counts := map[string]*tally{}, map[string]float64{}
-	for _, path := range realSessions(t) {
+	for _, path := range realsessions.Paths(t) {
 		file := must(sessionfile.Open(path))
 		engine := open(t, nil)
 		key := must(engine.Import(t.Context(), file))

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/recap/recap/internal/realsessions"
 	"github.com/recap/recap/store"
 	"github.com/recap/recap/transcript"
 	"github.com/recap/recap/transcript/sessionfile"
@@ -79,7 +80,7 @@ func BenchmarkArchive(b *testing.B) {
 }
 
 func BenchmarkImportRealSessions(b *testing.B) {
-	for _, path := range realSessions(b) {
+	for _, path := range realsessions.Paths(b) {
 		b.Run(filepath.Base(path), func(b *testing.B) {
 			file, err := sessionfile.Open(path)
 			must(b, err)

@@ -8,23 +8,12 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/recap/recap/internal/realsessions"
 	"github.com/recap/recap/store"
 	"github.com/recap/recap/store/sqlite"
 	"github.com/recap/recap/transcript"
 	"github.com/recap/recap/transcript/sessionfile"
 )
-
-// realSessions returns the files in the subfolders of $RECAP_SESSIONS.
-func realSessions(t testing.TB) []string {
-	t.Helper()
-	dir := os.Getenv("RECAP_SESSIONS")
-	if dir == "" {
-		t.Skip("RECAP_SESSIONS names no folder of sessions")
-	}
-	paths, err := filepath.Glob(filepath.Join(dir, "*", "*.json*"))
-	must(t, err)
-	return paths
-}
 
 func (f *fixture) importFile(file *transcript.File) store.Session {
 	s := f.create("imported")
@@ -41,7 +30,7 @@ func (f *fixture) closedSize() float64 {
 }
 
 func TestRealSessionsComeBackFromLittleSpace(t *testing.T) {
-	for _, path := range realSessions(t) {
+	for _, path := range realsessions.Paths(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			data, err := os.ReadFile(path)
 			must(t, err)

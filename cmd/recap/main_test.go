@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/recap/recap/examples/sessions"
+	"github.com/recap/recap/internal/realsessions"
 )
 
 const sample = "../../examples/sessions/refunds.jsonl"
@@ -185,14 +186,9 @@ func TestReplayCountsRequestsAndCompactions(t *testing.T) {
 	s.want(s.run("replay", sample), "Requests", "Cost")
 }
 
-// TestRealSessions runs on the files in the subfolders of $RECAP_SESSIONS.
 func TestRealSessions(t *testing.T) {
-	if os.Getenv("RECAP_SESSIONS") == "" {
-		t.Skip("RECAP_SESSIONS is not set")
-	}
-	files, _ := filepath.Glob(filepath.Join(os.Getenv("RECAP_SESSIONS"), "*", "*"))
 	var sum replayReport
-	for _, file := range files {
+	for _, file := range realsessions.Paths(t) {
 		s := newShell(t)
 		data, _ := os.ReadFile(file)
 		if strings.TrimSpace(s.run("export", strings.TrimSpace(s.run("import", file)))) != strings.TrimSpace(string(data)) {

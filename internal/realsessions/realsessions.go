@@ -11,15 +11,24 @@ import (
 	"github.com/recap/recap/transcript/sessionfile"
 )
 
-// Load reads the files, or skips the test if there are none.
-func Load(tb testing.TB) (files []*transcript.File) {
+// Paths lists the files, or skips the test if the variable is not set.
+func Paths(tb testing.TB) []string {
 	tb.Helper()
 	dir := os.Getenv("RECAP_SESSIONS")
-	paths, _ := filepath.Glob(filepath.Join(dir, "*", "*.json*"))
-	if dir == "" || len(paths) == 0 {
-		tb.Skip("RECAP_SESSIONS names no folder of sessions")
+	if dir == "" {
+		tb.Skip("RECAP_SESSIONS is not set")
 	}
-	for _, path := range paths {
+	paths, err := filepath.Glob(filepath.Join(dir, "*", "*.json*"))
+	if err != nil || len(paths) == 0 {
+		tb.Fatalf("no sessions in %s: %v", dir, err)
+	}
+	return paths
+}
+
+// Load reads the files that [Paths] lists.
+func Load(tb testing.TB) (files []*transcript.File) {
+	tb.Helper()
+	for _, path := range Paths(tb) {
 		file, err := sessionfile.Open(path)
 		if err != nil {
 			tb.Fatal(err)

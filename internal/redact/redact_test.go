@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,9 +11,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/recap/recap/internal/realsessions"
 	"github.com/recap/recap/internal/redact"
 	"github.com/recap/recap/transcript"
-	"github.com/recap/recap/transcript/sessionfile"
 )
 
 var marked = regexp.MustCompile(`«([^»]*)»`)
@@ -91,16 +90,7 @@ func FuzzString(f *testing.F) {
 
 // realMessages returns the messages of the sessions in the folder RECAP_SESSIONS.
 func realMessages(t testing.TB) (messages []transcript.Message, size int) {
-	dir := os.Getenv("RECAP_SESSIONS")
-	if dir == "" {
-		t.Skip("RECAP_SESSIONS is not set")
-	}
-	paths, _ := filepath.Glob(filepath.Join(dir, "*", "*"))
-	for _, path := range paths {
-		file, err := sessionfile.Open(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+	for _, file := range realsessions.Load(t) {
 		messages = append(messages, file.Messages...)
 	}
 	for _, m := range messages {

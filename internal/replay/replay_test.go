@@ -16,9 +16,10 @@ func session(rounds int, last string) []transcript.Message {
 	messages := []transcript.Message{transcript.User("Survey the project.")}
 	for n := range rounds {
 		id, output, command := fmt.Sprint("c", n), strings.Repeat("an ordinary line of output\n", 150), "ls"
-		if n == 0 {
+		switch n {
+		case 0:
 			output += "splitAmount"
-		} else if n == rounds-1 {
+		case rounds - 1:
 			command = last
 		}
 		messages = append(messages,

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/recap/recap/internal/realsessions"
 )
 
 // generated returns a pi session of about 2.4 KB a message, like real ones.
@@ -47,7 +49,7 @@ func BenchmarkRead(b *testing.B) {
 }
 
 func BenchmarkReadReal(b *testing.B) {
-	for _, path := range realSessions(b) {
+	for _, path := range realsessions.Paths(b) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			b.Fatal(err)

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/recap/recap/internal/realsessions"
 	"github.com/recap/recap/transcript"
 	"github.com/recap/recap/transcript/internal/outline"
 	"github.com/recap/recap/transcript/sessionfile"
@@ -39,20 +40,6 @@ func equal(t *testing.T, what string, got, want any) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s: got %+v, want %+v", what, got, want)
 	}
-}
-
-// realSessions yields the files under RECAP_SESSIONS, one folder to a format.
-func realSessions(t testing.TB) []string {
-	t.Helper()
-	dir := os.Getenv("RECAP_SESSIONS")
-	if dir == "" {
-		t.Skip("RECAP_SESSIONS is not set")
-	}
-	paths, err := filepath.Glob(filepath.Join(dir, "*", "*.json*"))
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no sessions in %s: %v", dir, err)
-	}
-	return paths
 }
 
 func exported(f *transcript.File) []byte { return append(bytes.Join(f.Records, []byte("\n")), '\n') }
@@ -194,7 +181,7 @@ func TestBeginningOfAFileGivesTheBeginningOfItsMessages(t *testing.T) {
 }
 
 func TestRealSessionsAreReadWhole(t *testing.T) {
-	for _, path := range realSessions(t) {
+	for _, path := range realsessions.Paths(t) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -221,7 +208,7 @@ func TestRealSessionsAreReadWhole(t *testing.T) {
 
 // Between two requests, the prompt grows by the reply and its results.
 func TestEstimatesFollowTheUsageOfRealSessions(t *testing.T) {
-	for _, path := range realSessions(t) {
+	for _, path := range realsessions.Paths(t) {
 		f, err := sessionfile.Open(path)
 		if err != nil {
 			t.Fatal(err)

@@ -34,7 +34,7 @@ func (e *Engine) openRecall() (feature, error) {
 	})
 	e.recall = recallState{h}
 	return feature{
-		name: "recall", catchUp: h.CatchUp, preload: h.Prepare, forget: h.Forget, verify: h.Verify, reset: h.Reset,
+		name: "recall", catchUp: h.CatchUp, preload: h.Preload, forget: h.Forget, verify: h.Verify, reset: h.Reset,
 		tools: func(s *Session) []transcript.Tool { return h.Tools(s.key, s.sight) },
 		hint:  e.recallHint,
 	}, nil

@@ -121,7 +121,7 @@ func (e *Engine) related(ctx context.Context, r relatedRequest) ([]Related, erro
 		return o.Floor
 	}}
 	excerpts, err := selection.Select(ctx, query, all)
-	if o.Tree != TreeOff && err == nil && o.journal.Cascade.Extra(func() { selection.Tree = semantic.Tree(all) }) {
+	if o.Tree != TreeOff && err == nil && o.journal.Cascade.Optional(func() { selection.Tree = semantic.Tree(all) }) {
 		flat := excerpts
 		excerpts, err = selection.Select(ctx, query, all)
 		e.options.Logger.DebugContext(ctx, "topic tree", "mode", o.Tree, "checkpoints", len(all), "without", len(flat), "with", len(excerpts))

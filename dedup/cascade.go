@@ -114,7 +114,7 @@ func (c *Cascade) cosine(ctx context.Context, a, b string) (float64, error) {
 	return min(1, float64(embed.Cosine(embed.Mean(vectors[:split]), embed.Mean(vectors[split:])))), nil
 }
 
-// Extra runs optional work that builds on the tiers, such as the Engine's topic
+// Optional runs work that builds on the tiers, such as the Engine's topic
 // tree, as the canary's last step. It reports whether the work was allowed to run,
 // which without a canary it always is.
-func (c *Cascade) Extra(work func()) bool { return c.canary.run(lastStep, work) }
+func (c *Cascade) Optional(work func()) bool { return c.canary.run(lastStep, work) }

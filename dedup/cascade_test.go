@@ -25,7 +25,7 @@ func must[T any](v T, err error) T {
 }
 
 func compare(c *dedup.Cascade, a, b string) dedup.Verdict {
-	return must(c.Compare(context.Background(), dedup.Read(transcript.User(a)), dedup.Read(transcript.User(b))))
+	return must(c.Compare(context.Background(), dedup.NewText(transcript.User(a)), dedup.NewText(transcript.User(b))))
 }
 
 type pair struct{ kind, a, b string }
@@ -136,7 +136,7 @@ func TestWhoSpokeAndHowItEndedCount(t *testing.T) {
 		"case of a file":   {ok(sentence), ok(recased), false},
 		"terminal colours": {ok("\x1b[32mPASS\x1b[0m TestRefund\r\n"), ok("PASS TestRefund"), true},
 	} {
-		if v := must(c.Compare(t.Context(), dedup.Read(p.a), dedup.Read(p.b))); v.Repeat() != p.want {
+		if v := must(c.Compare(t.Context(), dedup.NewText(p.a), dedup.NewText(p.b))); v.Repeat() != p.want {
 			t.Errorf("%s: %+v", name, v)
 		}
 	}
@@ -161,7 +161,7 @@ func TestEmbedderGetsNoSecretAndMayFail(t *testing.T) {
 		}
 		return down
 	}), dedup.Options{}))
-	if _, err := c.Compare(t.Context(), dedup.Read(transcript.User(sentence+" "+secret)), dedup.Read(transcript.User(rebuilt+" "+secret))); !errors.Is(err, down) {
+	if _, err := c.Compare(t.Context(), dedup.NewText(transcript.User(sentence+" "+secret)), dedup.NewText(transcript.User(rebuilt+" "+secret))); !errors.Is(err, down) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -182,7 +182,7 @@ func TestCanaryStartsTiersInTurnAndStopsASlowOne(t *testing.T) {
 		if folds(recased, 1) != 1 || folds(reworded, 18) != 0 || folds(reworded, 1) != 1 {
 			t.Fatal("L1 should start when L0 has 20 samples")
 		}
-		if folds(rebuilt, 18) != 0 || c.Extra(func() {}) || folds(rebuilt, 40) != 40 || !c.Extra(func() {}) {
+		if folds(rebuilt, 18) != 0 || c.Optional(func() {}) || folds(rebuilt, 40) != 40 || !c.Optional(func() {}) {
 			t.Fatal("L2 should follow L1, and extra work L2")
 		}
 		delay = time.Second
@@ -233,13 +233,13 @@ func FuzzCompare(f *testing.F) {
 
 func ExampleCascade_Compare() {
 	cascade, _ := dedup.New(nil, dedup.Options{})
-	first := dedup.Read(transcript.User("Set the timeout of the payment client to 30 seconds."))
+	first := dedup.NewText(transcript.User("Set the timeout of the payment client to 30 seconds."))
 	for _, text := range []string{
 		"set the timeout of the payment client\nto 30 seconds",
 		"Please set the timeout of the payment client to 30 seconds.",
 		"Set the timeout of the payment client to 60 seconds.",
 	} {
-		v, _ := cascade.Compare(context.Background(), first, dedup.Read(transcript.User(text)))
+		v, _ := cascade.Compare(context.Background(), first, dedup.NewText(transcript.User(text)))
 		fmt.Printf("%s %.2f %s %q\n", v.Tier, v.Score, v.Outcome, v.Difference)
 	}
 	// Output:

@@ -14,5 +14,6 @@
 //
 // An [Index] finds what a new message repeats at a cost that does not grow,
 // [Cascade.Sweep] is the offline pass, and a [Monitor] demotes a tier whose folds
-// are reported as wrong. The Engine applies them all to its archive.
+// are reported as wrong. The Engine applies them all to its archive, so a host needs
+// this package only for its [Options] and its [Report].
 package dedup

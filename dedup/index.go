@@ -15,10 +15,10 @@ const maxSimilar = 3
 // of L0, the hash that L2's candidates share, and the LSH bands of L1.
 type Fingerprint [2 + bands]uint32
 
-func (r *Text) fingerprint() (f Fingerprint) {
-	f[0], f[1] = uint32(r.hash()), uint32(mix(r.gistHash()))
-	sketch := sketch(r.text)
-	keys := sketch.bandKeys(hashText(0, r.kind))
+func (t *Text) fingerprint() (f Fingerprint) {
+	f[0], f[1] = uint32(t.hash()), uint32(mix(t.gistHash()))
+	sketch := sketch(t.text)
+	keys := sketch.bandKeys(hashText(0, t.kind))
 	copy(f[2:], keys[:])
 	return f
 }
@@ -46,7 +46,7 @@ type Pair struct {
 // remembers it under m.ID. It returns the pair of m and the message that it
 // repeats, or else the closest [Distinct] one; Earlier is zero if there is none.
 func (x *Index) Add(ctx context.Context, m transcript.Message, load Loader) (Pair, Fingerprint, error) {
-	r, closest := Read(m), Pair{Later: m.ID}
+	r, closest := NewText(m), Pair{Later: m.ID}
 	if r.kind == "" {
 		return closest, Fingerprint{}, nil
 	}
@@ -56,7 +56,7 @@ func (x *Index) Add(ctx context.Context, m transcript.Message, load Loader) (Pai
 		if err != nil {
 			return Pair{}, f, err
 		}
-		v, err := x.cascade.Compare(ctx, Read(earlier), r)
+		v, err := x.cascade.Compare(ctx, NewText(earlier), r)
 		if err != nil {
 			return Pair{}, f, err
 		}

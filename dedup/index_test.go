@@ -22,7 +22,7 @@ func TestShortcutsFindEveryRepeat(t *testing.T) {
 		}
 		a, b := dedup.NewExcerpt(p.a), dedup.NewExcerpt(p.b)
 		_, v := s.add(transcript.User(p.b))
-		if whole := dedup.Read(transcript.User(p.a)).MayRepeat(dedup.Read(transcript.User(p.b))); !whole || !a.MayRepeat(&b) || !v.Repeat() {
+		if whole := dedup.NewText(transcript.User(p.a)).MayRepeat(dedup.NewText(transcript.User(p.b))); !whole || !a.MayRepeat(&b) || !v.Repeat() {
 			t.Errorf("%q and %q: texts %v, excerpts %v, index %+v", p.a, p.b, whole, a.MayRepeat(&b), v)
 		}
 	}

@@ -11,7 +11,7 @@ type Excerpt struct {
 	lead   uint64 // zero until it is needed
 }
 
-// NewExcerpt takes about a nanosecond for each byte.
+// NewExcerpt prepares a text for comparison, in about a nanosecond for each byte.
 func NewExcerpt(text string) Excerpt { return Excerpt{text: text, digits: digitsOf(text)} }
 
 // MayRepeat reports whether the two have the same digits and begin alike.
@@ -55,15 +55,15 @@ func gistOf(scratch []token, text string, n int) uint64 {
 
 // MayRepeat is false only if no tier would confirm the two as repeats. Among many
 // texts it is cheaper than [Cascade.Compare], which also scores near misses.
-func (r *Text) MayRepeat(other *Text) bool {
-	return r.kind == other.kind && (r.text == other.text || digitsOf(r.text) == digitsOf(other.text) && r.gistHash() == other.gistHash())
+func (t *Text) MayRepeat(other *Text) bool {
+	return t.kind == other.kind && (t.text == other.text || digitsOf(t.text) == digitsOf(other.text) && t.gistHash() == other.gistHash())
 }
 
-func (r *Text) gistHash() uint64 {
-	if r.gist == 0 && r.literal {
-		r.gist = r.hash()
-	} else if r.gist == 0 {
-		r.gist = hashText(gistOf(nil, r.text, len(r.text)), r.kind)
+func (t *Text) gistHash() uint64 {
+	if t.gist == 0 && t.literal {
+		t.gist = t.hash()
+	} else if t.gist == 0 {
+		t.gist = hashText(gistOf(nil, t.text, len(t.text)), t.kind)
 	}
-	return r.gist
+	return t.gist
 }

@@ -53,13 +53,13 @@ func (c *Cascade) sweepFirst(ids []transcript.ID, points [][]float32, load Loade
 			if err != nil {
 				return Pair{}, err
 			}
-			earlier = Read(m)
+			earlier = NewText(m)
 		}
 		m, err := load(ids[i])
 		if err != nil {
 			return Pair{}, err
 		}
-		later, v := Read(m), Verdict{Outcome: Folded, Tier: SemDeDup, Score: cosine}
+		later, v := NewText(m), Verdict{Outcome: Folded, Tier: SemDeDup, Score: cosine}
 		if earlier.kind != later.kind || earlier.kind == "" {
 			continue
 		}

@@ -22,62 +22,62 @@ type Text struct {
 	gist     uint64
 }
 
-// Read prepares a message.
-func Read(m transcript.Message) *Text {
-	r := &Text{text: clean(transcript.Render(m)), kind: string(m.Role) + "/" + string(m.Origin)}
+// NewText prepares a message for comparison.
+func NewText(m transcript.Message) *Text {
+	t := &Text{text: clean(transcript.Render(m)), kind: string(m.Role) + "/" + string(m.Origin)}
 	for _, p := range m.Parts {
 		switch p.Kind {
 		case transcript.KindImage:
 			return &Text{}
 		case transcript.KindCall, transcript.KindResult, transcript.KindShell:
-			r.literal = true
-			r.kind += "/" + string(p.Outcome)
+			t.literal = true
+			t.kind += "/" + string(p.Outcome)
 		}
 	}
-	if strings.TrimSpace(r.text) == "" || m.Role == transcript.RoleEdit {
+	if strings.TrimSpace(t.text) == "" || m.Role == transcript.RoleEdit {
 		return &Text{}
 	}
-	return r
+	return t
 }
 
 // tokens returns the text less what the tier overlooks.
-func (r *Text) tokens(tier Tier) []token {
-	if r.views[0] == nil {
-		r.views[0] = tokenize(make([]token, 0, len(r.text)/3+1), r.text)
-		if !r.literal {
-			r.views[0] = readProse(r.views[0])
+func (t *Text) tokens(tier Tier) []token {
+	if t.views[0] == nil {
+		t.views[0] = tokenize(make([]token, 0, len(t.text)/3+1), t.text)
+		if !t.literal {
+			t.views[0] = readProse(t.views[0])
 		}
 	}
-	if r.literal || tier == L0 {
-		return r.views[0]
+	if t.literal || tier == L0 {
+		return t.views[0]
 	}
-	if r.views[1] == nil {
-		r.views[1] = simplify(r.views[0])
+	if t.views[1] == nil {
+		t.views[1] = simplify(t.views[0])
 	}
 	if tier == L1 {
-		return r.views[1]
+		return t.views[1]
 	}
-	if r.views[2] == nil {
-		r.views[2] = ungrammar(slices.Clone(r.views[1]))
+	if t.views[2] == nil {
+		t.views[2] = ungrammar(slices.Clone(t.views[1]))
 	}
-	return r.views[2]
+	return t.views[2]
 }
 
-func (r *Text) shingles() []uint64 {
-	if r.shingled == nil {
-		r.shingled = shingleSet(r.text)
+func (t *Text) shingles() []uint64 {
+	if t.shingled == nil {
+		t.shingled = shingleSet(t.text)
 	}
-	return r.shingled
+	return t.shingled
 }
 
 // hash is equal for texts that L0 could confirm as repeats.
-func (r *Text) hash() uint64 {
-	h := hashText(0, r.kind)
-	for _, t := range r.tokens(L0) {
-		if !r.literal {
-			t.text = strings.ToLower(t.text)
+func (t *Text) hash() uint64 {
+	h := hashText(0, t.kind)
+	for _, word := range t.tokens(L0) {
+		if !t.literal {
+			word.text = strings.ToLower(word.text)
 		}
-		h = hashText(h, t.text)
+		h = hashText(h, word.text)
 	}
 	return h
 }

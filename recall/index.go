@@ -34,10 +34,10 @@ func (h *History) CatchUp(tx store.Tx, s store.Session) error {
 	return nil
 }
 
-// Prepare indexes messages without touching the store, so that the work can
+// Preload indexes messages without touching the store, so that the work can
 // overlap with archiving them. Once they are in the archive, call the result in
 // place of [History.CatchUp]. The messages must have their IDs.
-func (h *History) Prepare(ms []transcript.Message) func(store.Tx, store.Session) error {
+func (h *History) Preload(ms []transcript.Message) func(store.Tx, store.Session) error {
 	if h.opts.Lite || len(ms) == 0 {
 		return h.CatchUp
 	}

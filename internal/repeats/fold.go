@@ -128,7 +128,7 @@ func (j *Journal) read(tx store.Tx, ref dedup.Ref) (*dedup.Text, error) {
 		return nil, err
 	}
 	m, err := j.archive.Message(tx, info, ref.ID)
-	return dedup.Read(m), err
+	return dedup.NewText(m), err
 }
 
 // Close records the new decisions. Call it after the search's transaction.

@@ -25,6 +25,16 @@
 //     masked in all that is derived from the messages.
 //   - The same input gives the same bytes.
 //
+// # Beyond Prepare
+//
+//   - [Session.Append] and [Session.View] serve a host that knows what is new.
+//   - [Session.Recover] answers a provider that refuses a view for its size.
+//   - [Session.Compact] compacts on demand, and [Summarize] needs no Engine.
+//   - [Engine.Import] archives the session file of another agent.
+//   - [Engine.Search], [Engine.Grep] and [Engine.Expand] read the archive.
+//   - [Engine.Memories] lists what carries over to a project's later sessions.
+//   - [Engine.Delete], [Engine.GC], [Engine.Check] and [Engine.Backup] look after the store.
+//
 // # Plug-ins
 //
 // [Options] take a [compact.Compactor], which writes summaries, an

@@ -9,4 +9,7 @@
 // The index lives in the store and lags the archive until a search needs it, so
 // an ordinary turn pays nothing. Secrets are masked before text is indexed,
 // matched or quoted. Only expanding a message of one's own session shows them.
+//
+// A host reaches all of this through recap's Engine, and needs this package for
+// its queries, results and options.
 package recall

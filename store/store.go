@@ -4,6 +4,8 @@
 // A [Store] is only ordered key-value buckets under transactions. The [Archive]
 // lays the log and the compactions over them, so that numbering, sharing and
 // the atomic commit are written once and no backend can get them wrong.
+//
+// A host needs this package only to supply a Store of its own, or to match its errors.
 package store
 
 import "context"

@@ -9,7 +9,7 @@ import (
 // Render returns all that a reader would want of a message as plain text, each
 // part beginning a line: text and results as they are, a call as tool(arguments)
 // with its JSON strings unescaped, a user's command as "$ command" above its
-// output, and an image as "[image]". Reasoning and provider data are left out.
+// output, and an image as the word image in square brackets. Reasoning and provider data are left out.
 func Render(m Message) string {
 	var few [4]string
 	texts := few[:0]

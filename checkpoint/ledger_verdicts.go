@@ -210,6 +210,10 @@ func (t *trial) undecided(s *shell.Step) string {
 		return keepLine("exit status not shown; the output has: "+report.Tidy(t.findings[report.TestsPassed]), evidenceRunes*3/4)
 	case !t.calm() || t.quoted:
 		return "exit status not shown"
+	case strings.Contains(t.Output, "File \"") && strings.Contains(t.Output, "\", line "):
+		return "exit status not shown; the output has part of a traceback"
+	case t.resumed && t.State == report.Unsure:
+		return "may still be running; no error so far"
 	case s.Scope.Quiet && t.Output != "" && len(t.among(nil, func(o *shell.Step, _ *fate) bool { return !o.Steady() })) == 1:
 		return keepLine("exit status not shown; it printed: "+t.lastWords(), evidenceRunes*3/4)
 	case s.Sight == shell.Whole:

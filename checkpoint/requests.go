@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/recap/recap/internal/intent"
+	"github.com/recap/recap/internal/redact"
 	"github.com/recap/recap/internal/text"
 	"github.com/recap/recap/transcript"
 )
@@ -47,6 +48,9 @@ type Request struct {
 	// Sealed says that the host began another turn after the answer, as it does for
 	// a slash command, so that later work does not belong to the request.
 	Sealed bool `json:"sealed,omitempty"`
+
+	// Command is the latest slash command that began such a turn.
+	Command Quote `json:"command,omitzero"`
 
 	// Cancelled is the later message that called it off, wholly or in part.
 	Cancelled Quote `json:"cancelled,omitzero"`
@@ -141,6 +145,21 @@ func (s *State) interject(m *transcript.Message) {
 	if r := s.current(); r.Status == Answered && !strings.Contains(text.Head(m.Text(), 32), "notification") {
 		r.Sealed = true
 	}
+	if n := len(s.Requests); n > 0 && s.Requests[n-1].Sealed {
+		if name := slashCommand(m.Text()); name != "" {
+			s.Requests[n-1].Command = Quote{m.ID, name}
+		}
+	}
+}
+
+// slashCommand returns the name of the command that a host's message records, if any.
+func slashCommand(said string) string {
+	if !strings.HasPrefix(said, "<command-") {
+		return ""
+	}
+	_, name, _ := strings.Cut(said, "<command-name>")
+	name, _, _ = strings.Cut(name, "<")
+	return text.Line(redact.String(name), 64)
 }
 
 // cancel attaches a message that calls work off to that work.

@@ -42,11 +42,12 @@ func checksSection(p *layout.Page, l *checkpoint.Ledger) *layout.Section {
 	// The latest other result goes ahead of older failures, which it may explain.
 	first, next := min(len(failing), maxChecks/2), min(len(others), 1)
 	lines := slices.Concat(failing[:first], others[:next], failing[first:], others[next:])
-	if lines = lines[:min(len(lines), maxChecks)]; len(old) > 0 {
+	current := min(len(lines), maxChecks)
+	if lines = lines[:current]; len(old) > 0 {
 		lines = append(lines, outdatedLine(l, old))
 	}
 	rerun := l.Rerun()
-	return p.Add(checksHeading, len(lines), func(n int) string { return strings.Join(lines[:n], "\n") + rerunLine(rerun, lines[:n]) })
+	return p.Add(checksHeading, len(lines), func(n int) string { return strings.Join(lines[:n], "\n") + rerunLine(rerun, lines[:min(n, current)]) })
 }
 
 // together makes one entry of checks that ran in one call and differ only in

@@ -57,7 +57,7 @@ func (Compactor) Compact(ctx context.Context, req compact.Request) (compact.Resu
 	requests.Grow(layout.All, 25)
 	plan.Grow(layout.All, 12)
 	progress.Grow(layout.All, 12)
-	requests.Grow(essentialRequests, 42)
+	requests.Grow(essentialRequests, 50)
 
 	whole, protected := p.Room, layout.SizeOf(req.Protected)
 	if len(names) > 0 {

@@ -116,6 +116,14 @@ func TestStory(t *testing.T) {
 				slices.Repeat(slices.Concat(user(long), agent(long)), 40)),
 			[]string{"Move the ledger", "more requests"}, nil,
 		},
+		"a slash command explains the work after it": {
+			request(user("open a PR"), agent("Opened."), messages{{Role: transcript.RoleUser, Origin: transcript.OriginInjected, Parts: transcript.User("<command-name>/review</command-name>").Parts}}, run("gh pr view", "136")),
+			[]string{"#3 the command /review began a new turn\n#4 ran `gh pr view`"}, []string{"IN PROGRESS"},
+		},
+		"a filtered traceback is not called clean": {
+			request(user("test it"), run("pytest 2>&1 | grep -A1 test_", "  File \"/shop/test_a.py\", line 3, in f\n    parse()")),
+			[]string{"UNKNOWN #3 pytest", "part of a traceback"}, []string{"no error"},
+		},
 		"what came before is kept": {request(inherited, user("go on")), []string{"#1 an earlier summary said: Goal: Ship refunds."}, nil},
 	} {
 		got := summarize(t, c.req)

@@ -31,7 +31,7 @@ type event struct {
 
 // progressSection tells the agent's last words and deeds in order.
 func progressSection(p *layout.Page, s *checkpoint.State, protected string) *layout.Section {
-	events := slices.Concat(noteEvents(s), stepEvents(s, protected))
+	events := slices.Concat(commandEvents(s), noteEvents(s), stepEvents(s, protected))
 	slices.SortStableFunc(events, func(a, b event) int { return int(a.id - b.id) })
 	// What led up to an earlier answer is told by that answer.
 	if live := min(liveFrom(s.Requests), len(s.Requests)-1); live > 0 {
@@ -50,6 +50,18 @@ func progressSection(p *layout.Page, s *checkpoint.State, protected string) *lay
 		}
 		return b.String()
 	})
+}
+
+// commandEvents explains work that no request asked for.
+func commandEvents(s *checkpoint.State) []event {
+	if len(s.Requests) == 0 || len(s.Steps) == 0 {
+		return nil
+	}
+	command := s.Requests[len(s.Requests)-1].Command
+	if command.ID == 0 || s.Steps[len(s.Steps)-1].ID < command.ID {
+		return nil
+	}
+	return []event{{command.ID, -13, func(int) string { return "the command " + command.Text + " began a new turn" }}}
 }
 
 // lastWords returns what the agent said last, if that was on the latest request

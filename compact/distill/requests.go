@@ -15,9 +15,9 @@ import (
 // For each degree of detail: its price, and the code points that it gives to a
 // request and to the reply.
 var (
-	requestPrices = [...]int{0, 0, 7, 13, 17, 20, 24, 28}
-	requestRunes  = [...]int{60, 180, 320, 560, 1000, 1600, 2400, 4000}
-	replyRunes    = [...]int{40, 130, 240, 400, 700, 1000, 1400, 2000}
+	requestPrices = [...]int{0, 0, 7, 13, 17, 20, 22, 25, 28}
+	requestRunes  = [...]int{60, 180, 320, 560, 1000, 1500, 2000, 2600, 4000}
+	replyRunes    = [...]int{40, 130, 240, 400, 700, 1000, 1200, 1500, 2000}
 )
 
 // essentialRequests is the level that shows the first request and the latest few.

@@ -82,8 +82,9 @@ func FuzzIn(f *testing.F) {
 				t.Errorf("%q is not at %d", n.Text, n.At)
 			}
 			names.Signature(text, n)
-			names.Common(n)
-			names.Standard(text, n)
+			if common, standard := names.Common(n), names.Standard(text, n); n.Marks&(names.File|names.Declared) == names.Declared && (common || standard) {
+				t.Errorf("%q is declared here, yet taken as known", n.Text)
+			}
 		}
 	})
 }

@@ -144,7 +144,7 @@ test("the agent compacts by itself in print mode, and the run goes on", async (t
   );
   const { stdout } = await world.print("Study the notes. Never touch the files under api/gen.");
   assert.equal(stdout, "Finished after compacting.\n");
-  assert.ok(provider.requests.some((request) => /\[ctx \d+k\/32k\]/.test(allText(request))));
+  assert.ok(provider.requests.some((request) => /\[ctx [\d.]+k\/32k\]/.test(allText(request))));
   const summary = textOf(provider.last.messages[1]);
   assert.match(summary, RULE);
   assert.match(summary, /round the remainder once/);

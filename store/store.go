@@ -5,7 +5,8 @@
 // lays the log and the compactions over them, so that numbering, sharing and
 // the atomic commit are written once and no backend can get them wrong.
 //
-// A host needs this package only to supply a Store of its own, or to match its errors.
+// A host needs this package only for the records and errors that recap's Engine
+// returns, or to supply a Store of its own.
 package store
 
 import "context"

@@ -205,6 +205,17 @@ func TestRestartRepeatsNoHint(t *testing.T) {
 	}
 }
 
+func TestHintThatCrossesTheThresholdDoesNotChangeARetry(t *testing.T) {
+	history := longHistory(21)
+	h := newHost(t, "", 16_000, &recap.Options{
+		Store: memstore.New(), Compactor: self.Compactor{FirstHint: 1}, Trigger: compact.Trigger{Threshold: weigh(history).Tokens + 1},
+	})
+	first := h.send(history...)
+	if again := h.send(); len(first.Hints) != 1 || !slices.EqualFunc(again.Messages, first.Messages, sameContent) {
+		t.Errorf("with the hints %q, the retry was decided as %+v", first.Hints, again.Decision)
+	}
+}
+
 func TestViewShowsWhatAnotherSessionValueAppended(t *testing.T) {
 	h := newHost(t, "", 16_000, inMemory())
 	h.send(transcript.User("Start."))

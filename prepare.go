@@ -167,11 +167,15 @@ func (d *draft) decide(ctx context.Context, advice compact.Advice, refused bool)
 	if err != nil {
 		return order{}, err
 	}
+	retried := d.v.Decided
 	if err := d.edit(ctx, d.engine.options.Prune.Previews(d.tail())); err != nil {
 		return order{}, err
 	}
 	decision := &d.out.Decision
-	*decision = d.decision(auto)
+	if *decision = d.decision(auto); retried && decision.Reason == compact.ReasonThreshold {
+		// The same request gets the same view, even if our own hint took it over the threshold.
+		decision.Compact, decision.Reason = false, compact.ReasonTooSoon
+	}
 	o := order{compactor: d.engine.options.Compactor}
 	switch {
 	case refused || auto && d.cutOff():

@@ -25,6 +25,10 @@ type View struct {
 	// Changed was the last message when the view last changed other than by growing.
 	Changed transcript.ID
 
+	// Decided says that a note or pruning was added with no message since, so
+	// that this request has been prepared before.
+	Decided bool
+
 	slots []slot
 }
 
@@ -104,6 +108,7 @@ type view struct {
 	edits    compact.Edits
 	unsigned []span        // where reasoning was signed against a prefix that has since changed
 	changed  transcript.ID // the end of the last of them
+	reshaped transcript.ID // where the last note or pruning was added
 	unsaved  []madeStep
 }
 
@@ -138,7 +143,7 @@ func (t *Thread) View(ctx context.Context) (View, error) {
 	}
 	return View{
 		Messages: slices.Clip(v.messages), Lead: v.lead, Start: v.start, Compaction: t.active,
-		Tail: slices.Clip(t.tail), Edits: v.edits, Changed: v.changed, slots: v.slots,
+		Tail: slices.Clip(t.tail), Edits: v.edits, Changed: v.changed, Decided: v.reshaped > 0 && v.reshaped == v.end(), slots: v.slots,
 	}, nil
 }
 
@@ -206,6 +211,7 @@ func (t *Thread) newView() view {
 func (t *Thread) addNote(v *view, note Note) {
 	if note.Compaction == t.active.Seq && t.holds(note.at) {
 		v.notes = slices.Insert(v.notes, v.notesBefore(note.at+1), note)
+		v.reshaped = max(v.reshaped, note.at)
 	}
 }
 
@@ -220,6 +226,7 @@ func (t *Thread) addPrune(v *view, p prune) {
 	}
 	v.edits.Add(p.edits...)
 	v.invalidate(p.span())
+	v.reshaped = max(v.reshaped, p.at)
 }
 
 // amendments returns the spans from each edited message to its edit.

@@ -124,6 +124,15 @@ type span struct{ first, last transcript.ID }
 
 func (v *view) end() transcript.ID { return View{Messages: v.messages, slots: v.slots}.End() }
 
+func (v *view) decided() bool {
+	for i := range slices.Backward(v.messages) {
+		if id := v.messages[i].ID; id != 0 {
+			return v.reshaped >= id
+		}
+	}
+	return false
+}
+
 // reopen notes a change at a message, and reports whether that is in the last round.
 func (v *view) reopen(id transcript.ID) bool {
 	v.rendered = -1
@@ -143,7 +152,7 @@ func (t *Thread) View(ctx context.Context) (View, error) {
 	}
 	return View{
 		Messages: slices.Clip(v.messages), Lead: v.lead, Start: v.start, Compaction: t.active,
-		Tail: slices.Clip(t.tail), Edits: v.edits, Changed: v.changed, Decided: v.reshaped > 0 && v.reshaped == v.end(), slots: v.slots,
+		Tail: slices.Clip(t.tail), Edits: v.edits, Changed: v.changed, Decided: v.decided(), slots: v.slots,
 	}, nil
 }
 

@@ -16,7 +16,7 @@ func (d *draft) tail() compact.Tail {
 // round has taken the view past a tenth of the threshold, so most turns cost nothing.
 func (d *draft) prune(ctx context.Context) error {
 	threshold, reply := d.out.Decision.Threshold, lastReply(d.v)
-	if reply < d.v.Start || d.v.Changed >= d.v.End() {
+	if reply < d.v.Start || d.v.Decided || d.v.Changed >= d.v.End() {
 		return nil
 	}
 	size, step := d.meter.size(d.v).Tokens, max(1, threshold/10)

@@ -68,7 +68,7 @@ func (t *Thread) Flush(ctx context.Context) error {
 //
 // It outlasts a revision of what followed the last reply: a prompt that is typed
 // again, or a reminder that the host moves to the end of every request. It does
-// not apply to a branch that already went on when it was made, nor past a marked
+// not apply to a branch that left before that head arrived, nor past a marked
 // message, since a summary holds what was declared there.
 func (t *Thread) reach(head transcript.ID) transcript.ID {
 	id := head

@@ -192,7 +192,7 @@ func (t *Thread) newView() view {
 	v := view{rendered: -1, edits: compact.Edits{}}
 	v.invalidate(t.amended...)
 	for _, s := range t.journal.unsigned {
-		if t.branch.Contains(s.first - 1) {
+		if t.reach(s.first-1) != 0 {
 			v.invalidate(s)
 		}
 	}

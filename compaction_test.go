@@ -66,7 +66,7 @@ func TestFailingCompactorFallsBackToDistill(t *testing.T) {
 
 func TestCancelledCompactionIsNotApplied(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	h := newHost(t, t.TempDir(), 16_000, &recap.Options{Compactor: compactorFunc(func(ctx context.Context, _ compact.Request) (compact.Result, error) {
+	h := newHost(t, t.TempDir(), 16_000, &recap.Options{Compactor: compactorFunc(func(_ context.Context, _ compact.Request) (compact.Result, error) {
 		cancel()
 		return compact.Result{Text: "the first half"}, nil
 	})})

@@ -193,8 +193,8 @@ func TestReportedUsageScalesTheTriggerAndTheCutAlike(t *testing.T) {
 			}
 			if h.send(round...).Compacted {
 				compactions++
-				if real := 3 * weigh(h.view.Messages).Tokens; real > h.view.Decision.Threshold*6/10 {
-					t.Fatalf("a compaction left %d tokens, with the threshold at %d", real, h.view.Decision.Threshold)
+				if counted := 3 * weigh(h.view.Messages).Tokens; counted > h.view.Decision.Threshold*6/10 {
+					t.Fatalf("a compaction left %d tokens, with the threshold at %d", counted, h.view.Decision.Threshold)
 				}
 			}
 		}

@@ -77,7 +77,7 @@ func TestNothingIsLostAndEveryViewIsValidFitsAndExtendsTheLast(t *testing.T) {
 			}
 		})
 		// What could not be sent has left an adopting host's history, and so the branch.
-		if got := h.archived(); !(s.Adopts && broken) && !slices.EqualFunc(got, s.Messages, sameContent) {
+		if got := h.archived(); (!s.Adopts || !broken) && !slices.EqualFunc(got, s.Messages, sameContent) {
 			t.Fatalf("the branch holds\n%s\nof\n%s", dump(got), dump(s.Messages))
 		}
 		all := must(h.engine.Messages(t.Context(), testKey, 1, math.MaxInt))(t)

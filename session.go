@@ -109,13 +109,7 @@ type place struct {
 	through transcript.ID // the last message that is summarised
 }
 
-// place returns where the session stands. s.mu must not be held.
-func (s *Session) place() place {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.placeLocked()
-}
-
+// placeLocked returns where the session stands. s.mu is held.
 func (s *Session) placeLocked() place {
 	branch := s.thread.Branch()
 	branch.IDs, branch.Edits = slices.Clip(branch.IDs), maps.Clone(branch.Edits)

@@ -2,6 +2,7 @@ package compact
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/recap/recap/transcript"
 )
@@ -52,8 +53,7 @@ func (k Keep) Cut(messages []transcript.Message, limit Weight, band Band) int {
 
 	cut := -1
 	var kept Weight
-	for i := len(messages) - 1; i >= 0; i-- {
-		m := messages[i]
+	for i, m := range slices.Backward(messages) {
 		kept = kept.Plus(Weigh(m))
 		if !opensRound(m) {
 			continue

@@ -72,6 +72,13 @@ func TestSummaryIsAUserMessageAfterTheSystemText(t *testing.T) {
 	}
 }
 
+func TestFolderThatCameWithTheSystemTextReachesTheSummary(t *testing.T) {
+	h, opening := newHost(t, "", 16_000, inMemory()), system("Be brief.")
+	opening.Dir = "/home/dev/depot"
+	h.add(opening, transcript.User("Fix the test."), transcript.Assistant("Done."))
+	wantText(t, h.compactAll(), "/home/dev/depot")
+}
+
 func TestChangingSystemTextForksNothing(t *testing.T) {
 	h := newHost(t, t.TempDir(), 16_000, nil)
 	h.send(system("Today is Monday."), transcript.User("Start."))

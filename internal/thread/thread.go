@@ -6,6 +6,7 @@
 package thread
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -219,9 +220,23 @@ func (t *Thread) load(ctx context.Context, ids []transcript.ID, known []transcri
 }
 
 // Originals returns the branch's messages in (after, through], with the host's
-// edits applied and without the leading system text.
+// edits applied and without the leading system text. The folder and git branch
+// that came with that text pass to the first message.
 func (t *Thread) Originals(ctx context.Context, after, through transcript.ID) ([]transcript.Message, error) {
-	after = max(after, t.tree.lead())
+	lead := t.tree.lead()
+	messages, err := t.edited(ctx, max(after, lead), through)
+	if err != nil || len(messages) == 0 || after > lead {
+		return messages, err
+	}
+	system, err := t.load(ctx, t.between(0, lead), nil)
+	for _, m := range slices.Backward(system) {
+		first := &messages[0]
+		first.Dir, first.Branch = cmp.Or(first.Dir, m.Dir), cmp.Or(first.Branch, m.Branch)
+	}
+	return messages, err
+}
+
+func (t *Thread) edited(ctx context.Context, after, through transcript.ID) ([]transcript.Message, error) {
 	if len(t.branch.Edits) == 0 {
 		return t.load(ctx, t.between(after, through), t.known())
 	}

@@ -109,10 +109,14 @@ func telling(ranked []checkpoint.Name) []checkpoint.Quote {
 // namesSection lists the names most likely to be wanted that the rest of the
 // summary does not hold, each after a file in which it was seen if that is known.
 func namesSection(p *layout.Page, ranked []checkpoint.Name, rest string) *layout.Section {
+	told := map[string]bool{}
+	for name := range names.In(rest) {
+		told[name.Text] = true
+	}
 	var list []checkpoint.Name
 	room := p.Room.Minus(p.Used()).Runes
 	for _, name := range ranked {
-		if !strings.Contains(rest, name.Text) {
+		if !told[name.Text] {
 			if room -= len(name.Text) + 1; room < 0 {
 				break
 			}

@@ -110,7 +110,7 @@ func order(c Wording, leads bool) (Kind, Stance) {
 	switch {
 	case c.Starts(negations) && c.Has(consent):
 		return Rule, Against
-	case c.Starts("ask|check with me|confirm with me") && c.Has("before|first") && !c.Has(pointers),
+	case c.Starts("ask|check with me|confirm with me") && c.Has("before|first") && !c.Has(pointers+"|the questions|your questions"),
 		c.Starts("for") && c.Has("before") && c.Has("my approval|my confirmation|my go ahead|my ok|my consent|my permission"), // "wait" is an opener
 		c.Starts("our convention is|the convention is|our rule is|the rule is|our policy is|house rule"),
 		c.Starts("reply|respond|answer|talk to me|write comments|write commit messages") &&

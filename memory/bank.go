@@ -87,7 +87,7 @@ func kindOf(k durable.Kind) Kind {
 // returns all that it removed. Review never adds their sentences again, and what
 // they superseded stays superseded. If an id is unknown, nothing is removed.
 func (b *Bank) Forget(tx store.Tx, project string, ids ...int) (gone []Memory, err error) {
-	err = amend(tx, project, func(l *ledger) error {
+	err = b.amend(tx, project, func(l *ledger) error {
 		doomed := map[durable.Print]bool{}
 		for _, id := range ids {
 			e := l.find(id)
@@ -150,5 +150,5 @@ func (b *Bank) Consolidate(ctx context.Context, project string) (merged []Memory
 
 // change edits a project's memories in a transaction of its own.
 func (b *Bank) change(ctx context.Context, project string, edit func(*ledger) error) error {
-	return b.store.Update(ctx, func(tx store.Tx) error { return amend(tx, project, edit) })
+	return b.store.Update(ctx, func(tx store.Tx) error { return b.amend(tx, project, edit) })
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/recap/recap/internal/bucket"
@@ -32,14 +33,29 @@ type entry struct {
 	// Ended is when it was superseded by a statement that no longer exists.
 	Ended time.Time `json:"ended,omitzero"`
 
-	parsed *durable.Claim
+	stored  string // what it was decoded from
+	wording *wording
+}
+
+// A wording is what follows from a text alone. It is worked out when first needed,
+// and shared by the text's repeats and from one revision to the next.
+type wording struct {
+	claim func() *durable.Claim
+	terms func() []string
+}
+
+func wordingOf(text string) *wording {
+	return &wording{
+		claim: sync.OnceValue(func() *durable.Claim { return durable.Parse(text) }),
+		terms: sync.OnceValue(func() []string { return durable.Terms(text) }),
+	}
 }
 
 func (e *entry) claim() *durable.Claim {
-	if e.parsed == nil {
-		e.parsed = durable.Parse(e.Text)
+	if e.wording == nil {
+		e.wording = wordingOf(e.Text)
 	}
-	return e.parsed
+	return e.wording.claim()
 }
 
 // keyOf returns the key that stands for a project, followed by more numbers.
@@ -55,12 +71,33 @@ func numbers(b []byte) (key bucket.Key) {
 	return key
 }
 
-// load returns the entries under a prefix, in the order of their keys.
-func load(tx store.Tx, prefix bucket.Key) (all []*entry, _ error) {
-	err := entries.Each(tx, prefix, func(_ bucket.Key, value []byte) error {
-		all = append(all, &entry{})
-		return entries.Decode(value, all[len(all)-1])
+// load returns the entries under a prefix, in the order of their keys. It decodes
+// only those that differ from what the snapshot known has, which may be nil.
+func load(tx store.Tx, prefix bucket.Key, known *snapshot) (all []*entry, _ error) {
+	err := entries.Each(tx, prefix, func(key bucket.Key, value []byte) error {
+		e := &entry{}
+		all = append(all, e)
+		if known != nil {
+			if old := known.byID[key[len(key)-1]]; old != nil && old.stored == string(value) {
+				*e = *old
+				return nil
+			}
+		}
+		e.stored = string(value)
+		return entries.Decode(value, e)
 	})
+	wordings := map[string]*wording{}
+	for _, e := range all {
+		if e.wording != nil {
+			wordings[e.Text] = e.wording
+		}
+	}
+	for _, e := range all {
+		if wordings[e.Text] == nil {
+			wordings[e.Text] = wordingOf(e.Text)
+		}
+		e.wording = wordings[e.Text]
+	}
 	return all, err
 }
 
@@ -72,9 +109,9 @@ type ledger struct {
 }
 
 // amend lets edit change a project's entries, settles them and stores the difference.
-func amend(tx store.Tx, project string, edit func(*ledger) error) (err error) {
+func (b *Bank) amend(tx store.Tx, project string, edit func(*ledger) error) (err error) {
 	l := &ledger{tx: tx, project: project}
-	if l.entries, err = load(tx, keyOf(project)); err != nil {
+	if l.entries, err = load(tx, keyOf(project), b.known(project)); err != nil {
 		return err
 	}
 	before := make(map[int]entry, len(l.entries))
@@ -89,7 +126,7 @@ func amend(tx store.Tx, project string, edit func(*ledger) error) (err error) {
 	for _, e := range l.entries {
 		old := before[e.ID]
 		delete(before, e.ID)
-		if old.parsed = e.parsed; old == *e {
+		if old == *e {
 			continue
 		}
 		changed = true

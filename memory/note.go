@@ -54,16 +54,16 @@ const (
 func (b *Bank) Note(ctx context.Context, project string, p Prompt, limits Limits) (note Note, _ error) {
 	s, err := b.current(ctx, project)
 	room := min(cmp.Or(limits.PerNote, 8), cmp.Or(limits.InView, 24)-len(p.Given))
-	if err != nil || len(s.entries) == 0 || room <= 0 {
+	if err != nil || len(s.current.entries) == 0 || room <= 0 {
 		return note, err
 	}
 	var due []*entry
-	for _, m := range s.match(text.Head(p.Text, maxPrompt), b.now()) {
-		if s.bears(m) {
+	for _, m := range s.current.match(text.Head(p.Text, maxPrompt), b.now()) {
+		if s.current.bears(m) {
 			due = append(due, m.entry)
 		}
 	}
-	for _, e := range s.entries {
+	for _, e := range s.current.entries {
 		if len(p.Given) == 0 && e.Kind == Preference {
 			due = append(due, e)
 		}
@@ -71,7 +71,7 @@ func (b *Bank) Note(ctx context.Context, project string, p Prompt, limits Limits
 	overrules := overruler(p.Text)
 	lines, tries := "", 4*room
 	for _, e := range due {
-		if e.Status != Current || slices.Contains(note.IDs, e.ID) || s.given(e, p.Given) {
+		if slices.Contains(note.IDs, e.ID) || s.given(e, p.Given) {
 			continue
 		}
 		if tries--; tries < 0 || len(note.IDs) == room {
@@ -97,14 +97,14 @@ func (b *Bank) current(ctx context.Context, project string) (s *snapshot, err er
 
 // bears reports whether a match is more than chance: a fair share of the memory's
 // words, not counting those that any request has.
-func (s *snapshot) bears(m match) bool {
+func (x *index) bears(m match) bool {
 	telling := 0
 	for _, term := range m.shared {
-		if !durable.Common(term) && len(s.having[term]) <= max(8, len(s.entries)/4) {
+		if !durable.Common(term) && len(x.having[term]) <= max(8, len(x.entries)/4) {
 			telling++
 		}
 	}
-	return telling >= 3 || telling > 0 && 5*telling >= s.terms[m.entry]
+	return telling >= 3 || telling > 0 && 5*telling >= len(m.wording.terms())
 }
 
 // given reports whether e, or a memory that was merged into it, is among ids.
@@ -124,7 +124,7 @@ func overruler(prompt string) func(*entry) bool {
 	said := sync.OnceValue(func() []durable.Statement { return durable.Statements(prompt) })
 	return func(e *entry) bool {
 		return slices.ContainsFunc(said(), func(s durable.Statement) bool {
-			claim, old := durable.Parse(s.Text), durable.Parse(e.Text)
+			claim, old := durable.Parse(s.Text), e.claim()
 			return claim.Print == old.Print || claim.Ends(old)
 		})
 	}

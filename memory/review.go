@@ -126,7 +126,7 @@ func (b *Bank) CatchUp(tx store.Tx, s store.Session, reading *Reading) (added in
 		mark.User = id
 	}
 	if len(found) > 0 || path.whole {
-		err = amend(tx, s.Project, func(l *ledger) (err error) {
+		err = b.amend(tx, s.Project, func(l *ledger) (err error) {
 			if path.whole {
 				l.follow(s, path.users)
 			}

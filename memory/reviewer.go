@@ -155,7 +155,7 @@ func (b *Bank) accept(tx store.Tx, s store.Session, found []entry) (added int, _
 		return 0, err
 	}
 	found = slices.DeleteFunc(found, func(e entry) bool { return !slices.Contains(path.users, e.Message) })
-	err = amend(tx, s.Project, func(l *ledger) (err error) {
+	err = b.amend(tx, s.Project, func(l *ledger) (err error) {
 		added, err = l.admit(s, found)
 		return err
 	})

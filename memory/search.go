@@ -32,7 +32,7 @@ func (b *Bank) Find(ctx context.Context, q Query) (found []Memory, _ error) {
 	var s *snapshot
 	err := b.store.View(ctx, func(tx store.Tx) (err error) {
 		if q.All {
-			s, err = takeSnapshot(tx, nil)
+			s, err = takeSnapshot(tx, nil, nil)
 		} else {
 			s, err = b.snapshot(tx, q.Project)
 		}
@@ -43,8 +43,12 @@ func (b *Bank) Find(ctx context.Context, q Query) (found []Memory, _ error) {
 	}
 	selected := s.entries
 	if q.Text != "" {
+		among := s.current
+		if q.History {
+			among = indexOf(s.entries)
+		}
 		selected = nil
-		for _, m := range s.match(q.Text, b.now()) {
+		for _, m := range among.match(q.Text, b.now()) {
 			selected = append(selected, m.entry)
 		}
 	}
@@ -61,10 +65,25 @@ func (b *Bank) Find(ctx context.Context, q Query) (found []Memory, _ error) {
 // A snapshot is the entries of a project at one revision. It does not change.
 type snapshot struct {
 	revision int
-	entries  []*entry            // the latest first
-	having   map[string][]*entry // by term
+	entries  []*entry // the latest first
+	current  *index   // so that a prompt pays nothing for history
 	byID     map[int]*entry
-	terms    map[*entry]int // how many each has
+}
+
+// An index finds entries by their terms.
+type index struct {
+	entries []*entry // the latest first
+	having  map[string][]*entry
+}
+
+func indexOf(entries []*entry) *index {
+	x := &index{entries, map[string][]*entry{}}
+	for _, e := range entries {
+		for _, term := range e.wording.terms() {
+			x.having[term] = append(x.having[term], e)
+		}
+	}
+	return x
 }
 
 // maxCached is the most projects whose snapshots are kept.
@@ -77,13 +96,11 @@ func (b *Bank) snapshot(tx store.Tx, project string) (*snapshot, error) {
 	if err := counters.GetJSON(tx, keyOf(project), &revision); err != nil {
 		return nil, err
 	}
-	b.mu.Lock()
-	s := b.cached[project]
-	b.mu.Unlock()
+	s := b.known(project)
 	if s != nil && s.revision == revision {
 		return s, nil
 	}
-	s, err := takeSnapshot(tx, keyOf(project))
+	s, err := takeSnapshot(tx, keyOf(project), s)
 	if err != nil {
 		return nil, err
 	}
@@ -97,23 +114,30 @@ func (b *Bank) snapshot(tx store.Tx, project string) (*snapshot, error) {
 	return s, nil
 }
 
+// known returns the last snapshot of a project, which may be stale or nil.
+func (b *Bank) known(project string) *snapshot {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.cached[project]
+}
+
 func (b *Bank) uncache(project string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	delete(b.cached, project)
 }
 
-func takeSnapshot(tx store.Tx, prefix bucket.Key) (*snapshot, error) {
-	all, err := load(tx, prefix)
+func takeSnapshot(tx store.Tx, prefix bucket.Key, known *snapshot) (*snapshot, error) {
+	all, err := load(tx, prefix, known)
 	slices.SortFunc(all, func(x, y *entry) int { return earlier(y, x) })
-	s := &snapshot{entries: all, having: map[string][]*entry{}, byID: make(map[int]*entry, len(all)), terms: make(map[*entry]int, len(all))}
+	s := &snapshot{entries: all, byID: make(map[int]*entry, len(all))}
+	var current []*entry
 	for _, e := range all {
-		s.byID[e.ID] = e
-		for _, term := range durable.Terms(e.Text) {
-			s.having[term] = append(s.having[term], e)
-			s.terms[e]++
+		if s.byID[e.ID] = e; e.Status == Current {
+			current = append(current, e)
 		}
 	}
+	s.current = indexOf(current)
 	return s, err
 }
 
@@ -126,14 +150,14 @@ type match struct {
 
 // match ranks entries by the rarity of the terms that they share with a text.
 // Decisions and recent statements get a little more.
-func (s *snapshot) match(text string, now time.Time) (matches []match) {
-	if len(s.entries) == 0 {
+func (x *index) match(text string, now time.Time) (matches []match) {
+	if len(x.entries) == 0 {
 		return nil
 	}
 	at := map[*entry]int{}
 	for _, term := range durable.Terms(text) {
-		rarity := math.Log1p(float64(len(s.entries)) / float64(len(s.having[term])))
-		for _, e := range s.having[term] {
+		rarity := math.Log1p(float64(len(x.entries)) / float64(len(x.having[term])))
+		for _, e := range x.having[term] {
 			i, ok := at[e]
 			if !ok {
 				i, at[e], matches = len(matches), len(matches), append(matches, match{entry: e})
@@ -144,9 +168,9 @@ func (s *snapshot) match(text string, now time.Time) (matches []match) {
 	}
 	for i, m := range matches {
 		months := max(0, now.Sub(m.Time).Hours()/24/30)
-		matches[i].score *= m.Kind.weight() * (1 + 0.1/(1+months)) / math.Pow(float64(s.terms[m.entry]), 0.25)
+		matches[i].score *= m.Kind.weight() * (1 + 0.1/(1+months)) / math.Pow(float64(len(m.wording.terms())), 0.25)
 	}
-	slices.SortFunc(matches, func(x, y match) int { return cmp.Or(cmp.Compare(y.score, x.score), earlier(y.entry, x.entry)) })
+	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(cmp.Compare(b.score, a.score), earlier(b.entry, a.entry)) })
 	return matches
 }
 

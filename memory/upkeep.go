@@ -13,9 +13,9 @@ import (
 // current again.
 func (b *Bank) Drop(tx store.Tx, s store.Session) (gone []Memory, _ error) {
 	drawn := func(e *entry) bool { return e.Num == s.Num }
-	all, err := load(tx, keyOf(s.Project))
+	all, err := load(tx, keyOf(s.Project), b.known(s.Project))
 	if err == nil && slices.ContainsFunc(all, drawn) { // as it is not for most sessions
-		err = amend(tx, s.Project, func(l *ledger) error {
+		err = b.amend(tx, s.Project, func(l *ledger) error {
 			for _, e := range l.remove(drawn) {
 				gone = append(gone, e.Memory)
 			}

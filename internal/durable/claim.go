@@ -29,7 +29,7 @@ func PrintOf(sentence string) Print {
 
 // A Claim is a statement taken apart: the values that it chooses, and the frame
 // that says what for. "Use tabs in Makefiles" has the value tabs and the frame
-// Makefiles.
+// Makefiles. It is safe for concurrent use.
 type Claim struct {
 	Print Print
 
@@ -39,7 +39,7 @@ type Claim struct {
 	frame   intent.Topic
 	chosen  []string // the values that it is for, each after its slot, sorted
 	keys    []string
-	ender   func(intent.Statement) bool
+	ender   func() func(intent.Statement) bool
 }
 
 // Parse takes a statement apart.
@@ -50,6 +50,7 @@ func Parse(sentence string) *Claim {
 			c.said.Stance = intent.Against
 		}
 	}
+	c.ender = sync.OnceValue(c.said.Ender)
 	rest, purposes := []byte(sentence), ""
 	c.keys = slices.Clone(c.subject)
 	for _, v := range valuesOf(sentence) {
@@ -101,12 +102,7 @@ func (c *Claim) Ends(old *Claim) bool {
 	return news <= 1 && old.uses() && c.contrasts() && c.contradicts(old)
 }
 
-func (c *Claim) contradicts(old *Claim) bool {
-	if c.ender == nil {
-		c.ender = c.said.Ender()
-	}
-	return c.ender(old.said)
-}
+func (c *Claim) contradicts(old *Claim) bool { return c.ender()(old.said) }
 
 func (c *Claim) uses() bool {
 	return c.w.Has(choosing) || c.w.Holds("用|使|사용|쓰|씁|써")

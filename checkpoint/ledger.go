@@ -117,9 +117,9 @@ type Commit struct {
 	ID      transcript.ID `json:"id"`
 }
 
-// Clone returns a ledger that shares nothing that a fold changes. A fold replaces
+// clone returns a ledger that shares nothing that a fold changes. A fold replaces
 // the lists inside an entry and never writes to them.
-func (l *Ledger) Clone() Ledger {
+func (l *Ledger) clone() Ledger {
 	c := *l
 	c.Files, c.Reads, c.Checks = slices.Clone(l.Files), slices.Clone(l.Reads), slices.Clone(l.Checks)
 	c.Failures, c.Risks, c.Commits = slices.Clone(l.Failures), slices.Clone(l.Risks), slices.Clone(l.Commits)

@@ -202,6 +202,6 @@ func (s *State) Clone() *State {
 	c.Requests, c.Instructions, c.Surplus = slices.Clone(s.Requests), slices.Clone(s.Instructions), slices.Clone(s.Surplus)
 	c.Decisions, c.Notes, c.Steps = slices.Clone(s.Decisions), slices.Clone(s.Notes), slices.Clone(s.Steps)
 	c.Plan.Items = slices.Clone(s.Plan.Items)
-	c.Names, c.Ledger = s.Names.clone(), s.Ledger.Clone()
+	c.Names, c.Ledger = s.Names.clone(), s.Ledger.clone()
 	return &c
 }

@@ -2,7 +2,6 @@ package distill_test
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,21 +9,14 @@ import (
 
 	"github.com/recap/recap/checkpoint"
 	"github.com/recap/recap/compact"
+	"github.com/recap/recap/internal/realsessions"
 	"github.com/recap/recap/transcript/sessionfile"
 )
 
 // Each recorded session is compacted fifty times, through JSON and at several
 // windows, and must end in the summary that one compaction gives.
 func TestRecordedSessions(t *testing.T) {
-	dir := os.Getenv("RECAP_SESSIONS")
-	if dir == "" {
-		t.Skip("set RECAP_SESSIONS to a folder with a folder of sessions for each format")
-	}
-	paths, err := filepath.Glob(filepath.Join(dir, "*", "*"))
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no sessions in %s: %v", dir, err)
-	}
-	for _, path := range paths {
+	for _, path := range realsessions.Paths(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			file, err := sessionfile.Open(path)
 			if err != nil {

@@ -21,9 +21,17 @@ func (s *Session) Checkpoint(ctx context.Context) (*checkpoint.State, error) {
 	return req.State, err
 }
 
-// Warm does now the indexing and folding that the next compaction would have to
-// do. It changes no result. A host may call it whenever the agent is idle.
+// Warm does now the folding, indexing and waiting for the disk that the next
+// compaction would have to do. It changes no result. A host may call it whenever
+// the agent is idle.
 func (s *Session) Warm(ctx context.Context) error {
+	if err := s.warm(ctx); err != nil {
+		return err
+	}
+	return s.engine.store.Sync(ctx)
+}
+
+func (s *Session) warm(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	v, err := s.thread.View(ctx)

@@ -37,7 +37,7 @@ func TestASessionCannotDriveTheTerminal(t *testing.T) {
 	path := s.write(records)
 	for _, args := range [][]string{
 		{"compact", path}, {"import", path}, {"sessions"}, {"status"}, {"history", "loud", "1"}, {"show", "loud"},
-		{"search", "--all", "refunds"}, {"grep", "--all", "refunds"}, {"topics"}, {"memory", "--all"},
+		{"search", "--all", "refunds"}, {"grep", "--all", "refunds"}, {"topics"}, {"memory", "save", "\x1b[31mred\a"},
 	} {
 		out := s.run(args...)
 		s.want(out, "red")

@@ -30,7 +30,7 @@ func TestASessionCannotDriveTheTerminal(t *testing.T) {
 	records := `{"type":"session","version":3,"id":"loud` + codes + `","cwd":"/shop` + codes + `"}` + "\n"
 	parent := "null"
 	for i, role := range []string{"user", "assistant", "user", "assistant"} {
-		records += fmt.Sprintf(`{"type":"message","id":"m%d","parentId":%s,"message":{"role":%q,"content":"Never print %s refunds."}}`+"\n", i, parent, role, codes)
+		records += fmt.Sprintf(`{"type":"message","id":"m%d","parentId":%s,"message":{"role":%q,"content":"From now on, never commit %s refunds."}}`+"\n", i, parent, role, codes)
 		parent = fmt.Sprintf(`"m%d"`, i)
 	}
 	s := newShell(t)

@@ -19,7 +19,7 @@ func (d *draft) prune(ctx context.Context) error {
 	if reply < d.v.Start || d.v.Decided || d.v.Changed >= d.v.End() {
 		return nil
 	}
-	size, step := d.meter.size(d.v).Tokens, max(1, threshold/10)
+	size, step := d.meter.size(d.v).Tokens, d.pruneStep()
 	if d.meter.measure(d.v, reply).Tokens/step == size/step {
 		return nil
 	}
@@ -29,6 +29,16 @@ func (d *draft) prune(ctx context.Context) error {
 	grown := max(1, size-d.meter.measure(d.v, d.v.Start).Tokens)
 	expected := min(requests*(threshold-size)/grown, len(d.thread.Branch().IDs)/2)
 	return d.edit(ctx, d.engine.options.Prune.Prune(d.tail(), expected))
+}
+
+func (d *draft) pruneStep() int { return max(1, d.out.Decision.Threshold/10) }
+
+// slack returns how far the view is from the next look at pruning, from the
+// threshold, and from a preview of a result with two characters to a token.
+func (d *draft) slack() int {
+	const most = 8000 // an advisor's hints should not come much later than this
+	size, step := d.out.Tokens, d.pruneStep()
+	return max(0, min(step-size%step, d.out.Decision.Threshold-size, d.engine.options.Prune.Longest()/2, most))
 }
 
 func (d *draft) edit(ctx context.Context, edits []compact.Edit) error {

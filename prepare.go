@@ -35,6 +35,9 @@ type View struct {
 	Edited []transcript.ID
 	Hints  []string
 
+	// Slack is about how many tokens may arrive before such a host needs another view.
+	Slack int
+
 	// Faults describes what failed on the way without keeping the view from being made.
 	Faults []string
 }
@@ -239,6 +242,7 @@ func (d *draft) finish(ctx context.Context) (View, error) {
 	}
 	d.meter.send(d.v)
 	d.out.Messages, d.out.Compaction, d.out.Tokens = d.thread.Rebind(), d.v.Compaction, d.meter.size(d.v).Tokens
+	d.out.Slack = d.slack()
 	return d.out, nil
 }
 

@@ -258,3 +258,24 @@ func TestMessagesAreValidAcrossAHostsEdits(t *testing.T) {
 	wantText(t, h.view.Compaction.Summary, "withheld")
 	wantNoText(t, dump(h.view.Messages), "Zanzibar")
 }
+
+func TestNothingIsDecidedWithinTheSlack(t *testing.T) {
+	h := newHost(t, t.TempDir(), 100_000, nil)
+	h.send(transcript.User("Start."))
+	quiet, changes := 0, 0
+	for range 300 {
+		slack, round := h.view.Slack, h.round("bash", filler(h.calls, 700), "command", "ls")
+		view := h.send(round...)
+		if view.Compacted || view.Pruned {
+			changes++
+		}
+		if weigh(round).Tokens < slack {
+			if quiet++; view.Compacted || len(view.Edited) > 0 {
+				t.Fatalf("a round of %d tokens changed the view within a slack of %d", weigh(round).Tokens, slack)
+			}
+		}
+	}
+	if quiet < 200 || changes == 0 {
+		t.Errorf("%d of 300 rounds were within the slack, and %d changed the view", quiet, changes)
+	}
+}

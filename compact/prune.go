@@ -42,14 +42,19 @@ type Tail struct {
 	Tools    checkpoint.Tools
 }
 
+// Longest returns the length, in code points, up to which a new result is shown whole.
+func (p Pruner) Longest() int {
+	if p.Off || p.Oversized < 0 {
+		return math.MaxInt
+	}
+	return cmp.Or(p.Oversized, 16_000)
+}
+
 // Previews returns the edits that shorten oversized results after the last
 // reply, which no model has seen and so no cache holds. It spares files and
 // history, which the agent asked to see whole.
 func (p Pruner) Previews(t Tail) []Edit {
-	limit := cmp.Or(p.Oversized, 16_000)
-	if p.Off || limit < 0 {
-		return nil
-	}
+	limit := p.Longest()
 	answers := len(t.Messages)
 	for answers > 0 && t.Messages[answers-1].Role != transcript.RoleAssistant {
 		answers--

@@ -106,6 +106,7 @@ type effects struct {
 	Notices []notice `json:"notices,omitempty"`
 
 	Entries []draft `json:"entries,omitempty"` // to append after a turn
+	Slack   *slack  `json:"slack,omitempty"`
 
 	Compaction *compaction `json:"compaction,omitempty"` // with neither this nor Cancel, pi summarises
 	Cancel     bool        `json:"cancel,omitempty"`
@@ -115,6 +116,13 @@ type effects struct {
 	TriggerTurn     bool             `json:"triggerTurn,omitempty"`
 
 	Result *toolResult `json:"result,omitempty"`
+}
+
+// A slack tells pi which of the next turns need not wait for an answer: those
+// that together add fewer than Tokens, while its own count stays below Until.
+type slack struct {
+	Tokens int `json:"tokens"`
+	Until  int `json:"until"`
 }
 
 type notice struct {

@@ -119,7 +119,7 @@ func (s *session) turn(ctx context.Context, _ state, out *effects) error {
 	}
 	s.tooLarge = tooLarge
 
-	out.Entries = s.edits(view)
+	out.Entries, out.Slack = s.edits(view), &slack{view.Slack, view.Tokens + view.Slack}
 	if view.Compacted {
 		out.Entries = append(out.Entries, draft{Type: "compaction", compaction: s.announce(view.Compaction, view.Faults, out)})
 	}

@@ -61,6 +61,8 @@ export interface Effects {
   widget?: string[];
   notices?: Notice[];
   entries?: SessionBoundaryDraft[];
+  /** Which of the next turns need not wait: those that add fewer tokens, while pi counts fewer than `until`. */
+  slack?: { tokens: number; until: number };
   message?: { customType: string; content: string; display: boolean };
   triggerTurn?: boolean;
   compaction?: Omit<CompactionResult, "tokensBefore">;

@@ -40,9 +40,13 @@ export default function recap(pi: ExtensionAPI): void {
       .then((effects) => carryOut(ctx, effects))
       .catch(() => {});
   });
-  pi.on("session_tree", (_event, ctx) => void sidecar.call(ctx, "sync", {}));
-  pi.on("session_compact", (_event, ctx) => void sidecar.call(ctx, "sync", {}));
-  pi.on("model_select", (_event, ctx) => void sidecar.call(ctx, "sync", {}));
+  const changed = (_event: unknown, ctx: ExtensionContext) => {
+    sidecar.dropSlack();
+    void sidecar.call(ctx, "sync", {});
+  };
+  pi.on("session_tree", changed);
+  pi.on("session_compact", changed);
+  pi.on("model_select", changed);
   pi.on("session_shutdown", () => sidecar.close());
 
   pi.on("before_agent_start", async (event, ctx) => {
@@ -51,6 +55,11 @@ export default function recap(pi: ExtensionAPI): void {
   });
 
   pi.on("turn_end", async (event, ctx) => {
+    const { message, toolResults } = event;
+    if (message.role === "assistant") {
+      const added = JSON.stringify([message.content, toolResults.map((result) => result.content)]).length / 2;
+      if (sidecar.spend(added, message.usage.totalTokens)) return void sidecar.call(ctx, "sync", {});
+    }
     const { entries = [] } = await sidecar.call(ctx, "turn", {}, ctx.signal);
     return { entries: [...event.entries, ...entries] };
   });

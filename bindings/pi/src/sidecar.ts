@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   CONFIG_DIR_NAME,
   type ExtensionAPI,
@@ -32,6 +33,7 @@ export class Sidecar {
   #building = false;
   #opened = false;
   #sent = 0;
+  #slack: Effects["slack"];
   #failure?: { reason: string; at: number };
 
   constructor(pi: ExtensionAPI, onOpen: (opened: Opened) => void) {
@@ -56,6 +58,7 @@ export class Sidecar {
           return this.#send(ctx, method, params, signal);
         });
         this.#failure = undefined;
+        if (method !== "sync" && method !== "prompt") this.#slack = effects.slack;
         if (effects.widget) ctx.ui.setWidget("recap", effects.widget.length ? effects.widget : undefined);
         for (const notice of effects.notices ?? []) notify(ctx, notice);
         return effects;
@@ -68,7 +71,24 @@ export class Sidecar {
     return done;
   }
 
+  /** Reports whether a turn that adds so many tokens, at pi's count, leaves the sidecar nothing to decide. */
+  spend(added: number, count: number): boolean {
+    if (!this.#slack || !count) return false;
+    this.#slack.tokens -= added;
+    return this.#slack.tokens > 0 && count + added < this.#slack.until;
+  }
+
+  dropSlack(): void {
+    this.#slack = undefined;
+  }
+
+  /** Gives a running sidecar a second to archive the last turn. */
   async close(): Promise<void> {
+    if (this.#opened) {
+      const patience = new AbortController();
+      await Promise.race([this.#queue, sleep(1000, undefined, patience).catch(() => {})]);
+      patience.abort();
+    }
     this.#closing.abort();
     await this.#connection?.close();
   }

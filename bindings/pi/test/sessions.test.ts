@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { test } from "node:test";
 import { FACT, filler, type Pi, World } from "./harness.ts";
@@ -96,4 +97,14 @@ test("a session without a file works alike", async (t) => {
   await pi.converse();
   await pi.send("compact");
   assert.ok((await grep(world, pi, "listens on port \\d")).includes(FACT));
+});
+
+test("a last turn that pi did not wait for is archived before it exits", async (t) => {
+  const world = await World.create(t);
+  const pi = world.start();
+  await pi.say("Good morning.");
+  await pi.say("Name the colour.", { text: "It is vermilion." });
+  await pi.quit();
+  const found = execFileSync(world.env.RECAP_BIN ?? "", ["grep", "--all", "--dir", world.store, "vermilion"]);
+  assert.match(String(found), /It is vermilion/);
 });

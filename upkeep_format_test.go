@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/recap/recap"
+	"github.com/recap/recap/embed"
+	"github.com/recap/recap/memory"
 	"github.com/recap/recap/recall"
 	"github.com/recap/recap/transcript"
 )
@@ -23,21 +25,35 @@ var rewriteFixture = flag.Bool("rewrite-fixture", false, "write "+formatFixture+
 
 const fixturePin = "Refunds must add up to the cent"
 
+// A fixtureEmbedder has a space of its own, so its vectors are stored.
+type fixtureEmbedder struct{ embed.Trigram }
+
+func (fixtureEmbedder) Space() string { return "fixture" }
+
 func writeFormatFixture(t *testing.T) {
 	ctx := t.Context()
-	engine := openEngine(t, t.TempDir(), &recap.Options{Now: fixedClock})
+	engine := openEngine(t, t.TempDir(), &recap.Options{Now: fixedClock, Embedder: fixtureEmbedder{}})
 	imported := must(engine.Import(ctx, fileAbout("imported", "apple")))(t)
 	must(engine.Fork(ctx, imported, recap.Key{Project: imported.Project, ID: "fork"}, 19))(t)
 
 	h := &host{tester: t, engine: engine, session: must(engine.Session(ctx, testKey))(t), limits: recap.Limits{Window: 8000}}
 	h.send(transcript.User(fixturePin + ". 端数は最後の行に入れる。 Ask the quokka team about \xff."))
 	must(h.session.Pin(ctx, fixturePin))(t)
+	h.send(transcript.Assistant("Noted."), transcript.User("From now on, never push to main."))
+	for range 2 {
+		h.send(h.round("bash", filler(-1, 100), "command", "ls")...)
+	}
 	h.workUntilCompacted(2)
 	h.history, h.rewound = h.history[:len(h.history)-2], true
 	h.send(transcript.User("Try another way."))
 
 	ok(t, os.RemoveAll(formatFixture))
 	ok(t, engine.Rebuild(ctx))
+	for _, text := range []string{"Always use npm.", "From now on use pnpm.", "The staging database runs on port 5433."} {
+		must(engine.SaveMemory(ctx, testKey.Project, "", text))(t)
+	}
+	must(engine.Duplicates(ctx, testKey))(t)
+	ok(t, engine.Embed(ctx))
 	ok(t, engine.Backup(ctx, formatFixture))
 	ok(t, os.WriteFile(filepath.Join(formatFixture, "contents.txt"), []byte(listContents(t, engine)), 0o644))
 }
@@ -60,6 +76,14 @@ func listContents(t *testing.T, engine *recap.Engine) string {
 			ok(t, engine.Export(ctx, s.Key, &records))
 			fmt.Fprintf(&b, "  %d records: %s\n", s.Records, hash(records.String()))
 		}
+	}
+	for _, m := range must(engine.Memories(ctx, memory.Query{All: true, History: true}))(t) {
+		fmt.Fprintf(&b, "memory %d from %q: %s %s %s\n", m.ID, m.Source(), m.Kind, m.Status, hash(m.Text))
+	}
+	stats := must(engine.Stats(ctx))(t)
+	fmt.Fprintf(&b, "%d of %d messages folded\n", stats.Folded, stats.Compared)
+	for _, e := range must(engine.Embeddings(ctx))(t) {
+		fmt.Fprintf(&b, "%d vectors of %s\n", e.Vectors, e.Space)
 	}
 	return b.String()
 }

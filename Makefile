@@ -10,7 +10,7 @@ export RAPID_SEED ?= 1
 export RAPID_CHECKS ?= 40
 export RAPID_NOFAILFILE := 1
 
-.PHONY: build test test-go test-pi race fuzz soak bench lint cross install-check
+.PHONY: build test test-go test-pi race fuzz soak bench lint cross install-check pin-bindings
 
 build:
 	CGO_ENABLED=0 go build -o bin/recap ./cmd/recap
@@ -55,3 +55,9 @@ cross:
 
 install-check:
 	.ci/install
+
+# Outside this checkout a binding builds against the commit that its go.mod names.
+pin-bindings:
+	version=v0.0.0-$$(TZ=UTC git show -s --abbrev=12 --date=format-local:%Y%m%d%H%M%S --format=%cd-%h); \
+	for module in $(filter bindings/%,$(MODULES)); do \
+		go -C $$module mod edit -require $$(go list -m)@$$version && go -C $$module mod tidy || exit; done

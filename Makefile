@@ -4,6 +4,7 @@ MODULES := . bindings/fantasy bindings/eino
 GOLANGCI_LINT := bin/golangci-lint
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 FUZZTIME ?= 30s
+RACE_PACKAGES ?= ./...
 
 # Property tests draw the same cases on every run, except in soak.
 export RAPID_SEED ?= 1
@@ -29,11 +30,11 @@ bindings/pi/node_modules: bindings/pi/package-lock.json
 
 # The race detector needs a C compiler.
 race:
-	RAPID_CHECKS=10 go test -race -short ./...
+	RAPID_CHECKS=10 go test -race -short $(RACE_PACKAGES)
 
 fuzz:
 	go test -list '^Fuzz' ./... | awk '/^Fuzz/ { names[n++] = $$1 } /^ok/ { while (n) print $$2, names[--n] }' | \
-		while read package name; do go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) $$package || exit; done
+		while read package name; do go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s $$package || exit; done
 
 soak: race fuzz
 	RECAP_SOAK=1 RAPID_SEED=0 RAPID_CHECKS=2000 go test -timeout 2h ./...

@@ -157,7 +157,7 @@ func (c *Claim) changes() bool {
 
 // Restates reports whether c says what other says, in other words.
 func (c *Claim) Restates(other *Claim) bool {
-	return c.said.Stance == other.said.Stance && len(c.subject) > 0 && slices.Equal(c.frame, other.frame) &&
+	return c.said.Stance == other.said.Stance && len(c.subject) > 0 && len(other.subject) > 0 && slices.Equal(c.frame, other.frame) &&
 		slices.Equal(c.chosen, other.chosen) && slices.Equal(c.joints(), other.joints())
 }
 

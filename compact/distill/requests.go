@@ -66,6 +66,9 @@ func requestsSection(p *layout.Page, s *checkpoint.State, f focus, protected str
 			}
 			lines = append(lines, drawn[e])
 		}
+		if len(lines) > 0 {
+			lines = append(lines, gapLine(gap)) // a closing reaction can lose its place
+		}
 		return strings.Join(lines, "")
 	})
 }

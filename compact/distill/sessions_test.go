@@ -31,7 +31,7 @@ func TestRecordedSessions(t *testing.T) {
 				}
 				for _, window := range []int{2000, 16_000, 200_000} {
 					got := summarize(t, compact.Request{State: state, Budget: compact.BudgetFor(window)})
-					if n := len(state.Requests); strings.Contains(got, "(unverified)") || n > 0 && !strings.Contains(got, "- "+state.Requests[n-1].ID.String()+` "`) {
+					if strings.Contains(got, "(unverified)") || !tellsLastRequest(got, state.Requests) {
 						t.Errorf("a line was disowned, or the last request is missing:\n%s", got)
 					}
 				}
@@ -44,4 +44,14 @@ func TestRecordedSessions(t *testing.T) {
 			}
 		})
 	}
+}
+
+// tellsLastRequest lets a request be merely counted if it was a word or two that got its answer.
+func tellsLastRequest(summary string, requests []checkpoint.Request) bool {
+	if len(requests) == 0 {
+		return true
+	}
+	last := requests[len(requests)-1]
+	counted := last.Status == checkpoint.Answered && len(last.Text) < 20 && strings.Contains(summary, last.ID.String()+")")
+	return counted || strings.Contains(summary, "- "+last.ID.String()+` "`)
 }

@@ -1,6 +1,7 @@
 package recap
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -58,15 +59,15 @@ func (s *Session) Compact(ctx context.Context, options CompactOptions) (Outcome,
 		return Outcome{}, err
 	}
 	d.out.Decision = d.decision(true)
-	o := order{reason: options.Reason, focus: options.Focus, summary: options.Summary, byUser: true, through: options.Through, halve: true, ownCut: options.Through != 0}
-	if o.reason == "" {
-		o.reason = compact.ReasonManual
+	o := order{
+		reason: cmp.Or(options.Reason, compact.ReasonManual), focus: options.Focus, halve: true,
+		summary: options.Summary, byUser: true, again: options.Summary != "",
 	}
 	if o.reason != compact.ReasonOverflow {
 		o.compactor = s.engine.options.Compactor
 	}
-	if o.again = o.summary != ""; o.through != 0 {
-		o.through = d.v.Whole(o.through)
+	if options.Through != 0 {
+		o.ownCut, o.through = true, d.v.Whole(options.Through)
 	}
 	outcome, err := d.compact(ctx, o)
 	if err != nil {

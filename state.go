@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/recap/recap/checkpoint"
 	"github.com/recap/recap/compact"
+	"github.com/recap/recap/internal/thread"
 	"github.com/recap/recap/store"
 	"github.com/recap/recap/transcript"
 )
@@ -74,8 +74,7 @@ func (s *Session) request(ctx context.Context, through transcript.ID) (req compa
 	if req.State, err = s.load(ctx, from); err != nil {
 		return req, err
 	}
-	rest, _ := slices.BinarySearchFunc(req.Messages, from.Through+1, func(m transcript.Message, id transcript.ID) int { return int(m.ID - id) })
-	req.State.Fold(s.engine.options.Tools, req.Messages[rest:]...)
+	req.State.Fold(s.engine.options.Tools, thread.After(req.Messages, from.Through)...)
 	req.State.Declared, err = s.declared()
 	return req, err
 }

@@ -249,6 +249,12 @@ func (t *Thread) edited(ctx context.Context, after, through transcript.ID) ([]tr
 	return all[:end], nil
 }
 
+// After returns those of the messages, in ascending order, that follow id.
+func After(messages []transcript.Message, id transcript.ID) []transcript.Message {
+	from, _ := find(messages, id+1)
+	return messages[from:]
+}
+
 // find locates an id among messages in ascending order.
 func find(messages []transcript.Message, id transcript.ID) (int, bool) {
 	lo, hi := 0, len(messages)

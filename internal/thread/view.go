@@ -86,10 +86,7 @@ func (v View) Whole(id transcript.ID) transcript.ID {
 }
 
 // Since returns the originals that arrived after id and are not summarised.
-func (v View) Since(id transcript.ID) []transcript.Message {
-	from, _ := find(v.Tail, id+1)
-	return v.Tail[from:]
-}
+func (v View) Since(id transcript.ID) []transcript.Message { return After(v.Tail, id) }
 
 // A view is built round by round, a round being a reply and all that answers
 // it. Only the last round can change, so a turn costs nothing for the others.

@@ -126,17 +126,7 @@ func (b *Bank) Forget(tx store.Tx, project string, ids ...int) (gone []Memory, e
 func (b *Bank) Consolidate(ctx context.Context, project string) (merged []Memory, err error) {
 	var absorbed []*entry
 	err = b.change(ctx, project, func(l *ledger) error {
-		current := slices.DeleteFunc(l.inOrder(), func(e *entry) bool { return e.Status != Current })
-		slices.Reverse(current)
-		kept := subjects{}
-		for _, e := range current {
-			near := kept.near(e)
-			if i := slices.IndexFunc(near, func(k *entry) bool { return k.claim().Restates(e.claim()) }); i >= 0 {
-				e.Into, absorbed = near[i].ID, append(absorbed, e)
-			} else {
-				kept.add(e)
-			}
-		}
+		absorbed = l.consolidate()
 		return nil
 	})
 	if err != nil {
@@ -146,6 +136,21 @@ func (b *Bank) Consolidate(ctx context.Context, project string) (merged []Memory
 		merged = append(merged, e.Memory)
 	}
 	return merged, nil
+}
+
+func (l *ledger) consolidate() (absorbed []*entry) {
+	current := slices.DeleteFunc(l.inOrder(), func(e *entry) bool { return e.Status != Current })
+	slices.Reverse(current)
+	kept := subjects{}
+	for _, e := range current {
+		near := kept.near(e)
+		if i := slices.IndexFunc(near, func(k *entry) bool { return k.claim().Restates(e.claim()) }); i >= 0 {
+			e.Into, e.Fresh, absorbed = near[i].ID, true, append(absorbed, e)
+		} else {
+			kept.add(e)
+		}
+	}
+	return absorbed
 }
 
 // change edits a project's memories in a transaction of its own.

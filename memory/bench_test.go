@@ -3,9 +3,11 @@ package memory_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/recap/recap/memory"
 	"github.com/recap/recap/store"
+	"github.com/recap/recap/store/memstore"
 	"github.com/recap/recap/store/sqlite"
 	"github.com/recap/recap/transcript"
 )
@@ -58,6 +60,15 @@ func BenchmarkBank(b *testing.B) {
 			{"note", func() (any, error) {
 				return bank.Note(b.Context(), project, memory.Prompt{Text: "Regenerate the fixtures of module70."}, memory.Limits{})
 			}},
+			{"statement", func() (any, error) {
+				check(b, db.Update(b.Context(), func(tx store.Tx) error {
+					s := must(archive.Session(tx, key("monday")))(b)
+					m := transcript.User(rule(n))
+					m.ID, m.Parent = s.Last+1, s.Head
+					return archive.Append(tx, &s, []transcript.Message{m}, s.Created)
+				}))
+				return bank.Review(b.Context(), project)
+			}},
 			{"consolidate", func() (any, error) { return bank.Consolidate(b.Context(), project) }},
 		} {
 			b.Run(fmt.Sprint(op.name, "/", n, "memories"), func(b *testing.B) {
@@ -67,5 +78,27 @@ func BenchmarkBank(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkSessions reviews a project's sessions, each of which states ten new rules.
+func BenchmarkSessions(b *testing.B) {
+	for _, n := range []int{50, 500} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				db, archive := memstore.New(), store.NewArchive()
+				check(b, db.Update(b.Context(), func(tx store.Tx) (err error) {
+					for i := 0; i < n && err == nil; i++ {
+						s, ms := must(archive.Create(tx, key(fmt.Sprint(i)), time.Unix(int64(n-i), 0)))(b), turns(10)
+						for j := range 10 {
+							ms[2*j].Parts = transcript.User(rule(10*i + j)).Parts
+						}
+						err = archive.Append(tx, &s, ms, s.Created)
+					}
+					return err
+				}))
+				must(memory.New(db, archive, nil).Review(b.Context(), project))(b)
+			}
+		})
 	}
 }

@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	entries   bucket.Bucket = "memory"           // project, id → entry
+	entries   bucket.Bucket = "memory"           // project, session, message, id → entry
 	banned    bucket.Bucket = "memory.forgotten" // project, print of a sentence → true
 	counters  bucket.Bucket = "memory.counters"  // project → revision; 0 → the last id
+	unsettled bucket.Bucket = "memory.unsettled" // project → true, if it has fresh entries
 	bookmarks bucket.Bucket = "memory.reviewed"  // session → bookmark
 )
 
@@ -33,7 +34,10 @@ type entry struct {
 	// Ended is when it was superseded by a statement that no longer exists.
 	Ended time.Time `json:"ended,omitzero"`
 
-	stored  string // what it was decoded from
+	// Fresh is set while the statuses of the project do not yet allow for it.
+	Fresh bool `json:"fresh,omitempty"`
+
+	stored  string // what it was decoded from, unless it has changed since
 	wording *wording
 }
 
@@ -58,11 +62,15 @@ func (e *entry) claim() *durable.Claim {
 	return e.wording.claim()
 }
 
+func (e *entry) key() bucket.Key { return keyOf(e.Project, e.Num, int(e.Message), e.ID) }
+
 // keyOf returns the key that stands for a project, followed by more numbers.
 func keyOf(project string, more ...int) bucket.Key {
 	sum := sha256.Sum256([]byte(project))
-	return append(numbers(sum[:12]), more...)
+	return append(numbers(sum[:4*projectWidth]), more...)
 }
+
+const projectWidth = 3 // numbers of a key
 
 func numbers(b []byte) (key bucket.Key) {
 	for word := range slices.Chunk(b, 4) {
@@ -71,79 +79,110 @@ func numbers(b []byte) (key bucket.Key) {
 	return key
 }
 
-// load returns the entries under a prefix, in the order of their keys. It decodes
-// only those that differ from what the snapshot known has, which may be nil.
-func load(tx store.Tx, prefix bucket.Key, known *snapshot) (all []*entry, _ error) {
-	err := entries.Each(tx, prefix, func(key bucket.Key, value []byte) error {
+// load returns the entries under a prefix whose next number is above n, by id. It
+// decodes only those that differ from what the snapshot known has, which may be nil.
+func load(tx store.Tx, prefix bucket.Key, n int, known *snapshot) (all []*entry, _ error) {
+	wordings := map[string]*wording{}
+	err := entries.After(tx, prefix, n, func(key bucket.Key, value []byte) error {
 		e := &entry{}
 		all = append(all, e)
 		if known != nil {
-			if old := known.byID[key[len(key)-1]]; old != nil && old.stored == string(value) {
-				*e = *old
-				return nil
+			if old := known.byID[key[len(key)-1]]; old != nil {
+				if wordings[old.Text] = old.wording; old.stored == string(value) {
+					*e = *old
+					return nil
+				}
 			}
 		}
 		e.stored = string(value)
 		return entries.Decode(value, e)
 	})
-	wordings := map[string]*wording{}
-	for _, e := range all {
-		if e.wording != nil {
-			wordings[e.Text] = e.wording
-		}
-	}
 	for _, e := range all {
 		if wordings[e.Text] == nil {
 			wordings[e.Text] = wordingOf(e.Text)
 		}
 		e.wording = wordings[e.Text]
 	}
+	slices.SortFunc(all, func(x, y *entry) int { return cmp.Compare(x.ID, y.ID) })
 	return all, err
 }
 
-// A ledger is the entries of one project, while a transaction changes them.
+// everything is a number above which all keys lie.
+const everything = -1
+
+// A ledger is some entries of one project, while a transaction changes them.
 type ledger struct {
 	tx      store.Tx
 	project string
 	entries []*entry // by id
 }
 
-// amend lets edit change a project's entries, settles them and stores the difference.
-func (b *Bank) amend(tx store.Tx, project string, edit func(*ledger) error) (err error) {
-	l := &ledger{tx: tx, project: project}
-	if l.entries, err = load(tx, keyOf(project), b.known(project)); err != nil {
+// amend lets edit change all of a project's entries, which are settled before and after.
+func (b *Bank) amend(tx store.Tx, project string, edit func(*ledger) error) error {
+	all, err := load(tx, keyOf(project), everything, b.known(project))
+	if err != nil {
 		return err
 	}
-	before := make(map[int]entry, len(l.entries))
-	for _, e := range l.entries {
-		before[e.ID] = *e
+	l := &ledger{tx, project, all}
+	_, err = l.write(func(l *ledger) error {
+		l.settle()
+		defer l.settle()
+		return edit(l)
+	})
+	if err != nil {
+		return err
+	}
+	return unsettled.Clear(tx, keyOf(project), nil)
+}
+
+// draw lets edit change the entries of a session's messages after the given one. It
+// leaves them fresh, so that its cost does not grow with the project.
+func (b *Bank) draw(tx store.Tx, s store.Session, after transcript.ID, edit func(*ledger) error) error {
+	some, err := load(tx, keyOf(s.Project, s.Num), int(after), nil)
+	if err != nil {
+		return err
+	}
+	l := &ledger{tx, s.Project, some}
+	if changed, err := l.write(edit); !changed || err != nil {
+		return err
+	}
+	return unsettled.PutJSON(tx, keyOf(s.Project), true)
+}
+
+// write stores the difference that edit makes.
+func (l *ledger) write(edit func(*ledger) error) (changed bool, err error) {
+	before := make([]entry, len(l.entries))
+	for i, e := range l.entries {
+		before[i] = *e
 	}
 	if err := edit(l); err != nil {
-		return err
+		return false, err
 	}
-	l.settle()
-	changed := false
-	for _, e := range l.entries {
-		old := before[e.ID]
-		delete(before, e.ID)
-		if old == *e {
+	var puts []*entry
+	after := l.entries // those that are left, and then the new ones
+	for _, old := range before {
+		if len(after) > 0 && after[0].ID == old.ID {
+			if *after[0] != old {
+				puts = append(puts, after[0])
+			}
+			after = after[1:]
 			continue
 		}
 		changed = true
-		if err := entries.PutJSON(tx, keyOf(project, e.ID), e); err != nil {
-			return err
+		if err := entries.Clear(l.tx, old.key(), nil); err != nil {
+			return false, err
 		}
 	}
-	for id := range before {
+	for _, e := range append(puts, after...) {
 		changed = true
-		if err := entries.Clear(tx, keyOf(project, id), nil); err != nil {
-			return err
+		if err := entries.PutJSON(l.tx, e.key(), e); err != nil {
+			return false, err
 		}
 	}
 	if changed {
-		_, err = count(tx, keyOf(project))
+		_, err = count(l.tx, keyOf(l.project))
 	}
-	return err
+	return changed, err
 }
 
 // count advances a counter.
@@ -155,7 +194,7 @@ func count(tx store.Tx, key bucket.Key) (n int, _ error) {
 }
 
 func (l *ledger) add(e *entry) (err error) {
-	e.Project, e.Time = l.project, e.Time.UTC()
+	e.Project, e.Time, e.Fresh = l.project, e.Time.UTC(), true
 	e.ID, err = count(l.tx, bucket.Key{0})
 	l.entries = append(l.entries, e)
 	return err
@@ -172,7 +211,7 @@ func (l *ledger) find(id int) *entry {
 // user has still changed their mind, and a stale memory is worse than none.
 func (l *ledger) remove(doomed func(*entry) bool) (removed []*entry) {
 	for _, e := range l.entries {
-		if doomed(e) {
+		if e.Fresh = true; doomed(e) {
 			removed = append(removed, e)
 		} else if by := l.find(e.Successor); e.Status == Superseded && by != nil && doomed(by) {
 			e.Ended = by.Time
@@ -183,7 +222,8 @@ func (l *ledger) remove(doomed func(*entry) bool) (removed []*entry) {
 }
 
 func (l *ledger) banKey(e *entry) bucket.Key {
-	return keyOf(l.project, numbers(e.claim().Print[:])...)
+	sentence := durable.PrintOf(e.Text)
+	return keyOf(l.project, numbers(sentence[:])...)
 }
 
 func (l *ledger) ban(e *entry) error   { return banned.PutJSON(l.tx, l.banKey(e), true) }

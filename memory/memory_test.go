@@ -71,8 +71,8 @@ func TestALaterStatementSupersedesAndKeepsTheHistory(t *testing.T) {
 		"superseded: Always squash commits.", "spent: Forget that rule.", "spent: Forget the rule about spaces.")
 }
 
-func TestTheOrderOfImportDoesNotMatter(t *testing.T) {
-	said := []string{tabs, spaces, push, "Always push to main.", "Forget the rule about tabs.", "We use Redis.", "We no longer use Redis."}
+func TestNeitherTheOrderOfImportNorTheTimesOfReviewMatter(t *testing.T) {
+	said := []string{tabs, spaces, push, "Always push to main.", "Forget the rule about tabs.", "We use Redis.", "We no longer use Redis.", push}
 	rapid.Check(t, func(t *rapid.T) {
 		var files []*transcript.File
 		for i, text := range rapid.SliceOfN(rapid.SampledFrom(said), 1, 8).Draw(t, "said") {
@@ -84,6 +84,12 @@ func TestTheOrderOfImportDoesNotMatter(t *testing.T) {
 			d := newDesk(t, "", recap.MemoryOptions{})
 			for _, file := range files {
 				must(d.Import(t.Context(), file))(t)
+				switch rapid.IntRange(0, 2).Draw(t, "then") {
+				case 1:
+					d.all()
+				case 2:
+					must(d.ReviewMemories(t.Context(), project))(t)
+				}
 			}
 			for _, m := range d.all() {
 				lines = append(lines, m.Source()+string(m.Status))
@@ -112,6 +118,20 @@ func TestMemoriesFollowTheActiveBranch(t *testing.T) {
 	c.history = first
 	c.say("Go on.")
 	d.want("superseded: "+tabs, spaces)
+}
+
+func TestAMemoryReturnsWhenARewindIsUndone(t *testing.T) {
+	d := newDesk(t, "", recap.MemoryOptions{})
+	s := d.open(key("monday")).session
+	history := []transcript.Message{transcript.User(tabs), transcript.Assistant("Done."), transcript.User(spaces), transcript.Assistant("Done.")}
+	for _, step := range []struct {
+		messages int
+		want     []string
+	}{{4, []string{"superseded: " + tabs, spaces}}, {2, []string{tabs, "abandoned: " + spaces}}, {4, []string{"superseded: " + tabs, spaces}}} {
+		check(t, s.Sync(t.Context(), history[:step.messages]))
+		must(d.ReviewMemories(t.Context(), project))(t)
+		d.want(step.want...)
+	}
 }
 
 func TestAWithdrawnMessageTakesItsMemoryAlong(t *testing.T) {

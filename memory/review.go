@@ -48,7 +48,17 @@ func (b *Bank) Review(ctx context.Context, project string) (added int, _ error) 
 		}
 		added += n
 	}
-	return added, nil
+	return added, b.settle(ctx, project)
+}
+
+// settle stores the statuses that each reader would otherwise have to work out.
+func (b *Bank) settle(ctx context.Context, project string) error {
+	due := false
+	err := b.store.View(ctx, func(tx store.Tx) error { return unsettled.GetJSON(tx, keyOf(project), &due) })
+	if err != nil || !due {
+		return err
+	}
+	return b.change(ctx, project, func(*ledger) error { return nil })
 }
 
 // sessions returns those of a project that pick chooses.
@@ -109,7 +119,7 @@ func (b *Bank) CatchUp(tx store.Tx, s store.Session, reading *Reading) (added in
 		return 0, err
 	}
 	if path.whole {
-		mark.User = 0
+		mark.Head, mark.User = 0, 0
 	}
 	var found []entry
 	for _, id := range path.users {
@@ -125,17 +135,13 @@ func (b *Bank) CatchUp(tx store.Tx, s store.Session, reading *Reading) (added in
 		}
 		mark.User = id
 	}
-	if len(found) > 0 || path.whole {
-		err = b.amend(tx, s.Project, func(l *ledger) (err error) {
-			if path.whole {
-				l.follow(s, path.users)
-			}
-			added, err = l.admit(s, found)
-			return err
-		})
-		if err != nil {
-			return 0, err
-		}
+	err = b.draw(tx, s, mark.Head, func(l *ledger) (err error) {
+		l.follow(path.users)
+		added, err = l.admit(s, found)
+		return err
+	})
+	if err != nil {
+		return 0, err
 	}
 	mark.Head = s.Head
 	return added, bookmarks.PutJSON(tx, bucket.Key{s.Num}, mark)
@@ -184,17 +190,15 @@ func (b *Bank) pathSince(tx store.Tx, s store.Session, from transcript.ID) (p pa
 	return p, nil
 }
 
-// follow abandons the session's entries that are not from the given messages, and
-// takes up again those that are.
-func (l *ledger) follow(s store.Session, messages []transcript.ID) {
+// follow abandons the entries that are not from the given messages, and takes up
+// again those that are.
+func (l *ledger) follow(messages []transcript.ID) {
 	for _, e := range l.entries {
-		if e.Num != s.Num {
-			continue
-		}
-		if _, on := slices.BinarySearch(messages, e.Message); !on {
-			e.Status, e.Successor = Abandoned, 0
-		} else if e.Status == Abandoned {
-			e.Status = Current
+		switch _, on := slices.BinarySearch(messages, e.Message); {
+		case !on && e.Status != Abandoned:
+			e.Status, e.Successor, e.Fresh = Abandoned, 0, true
+		case on && e.Status == Abandoned:
+			e.Status, e.Fresh = Current, true
 		}
 	}
 }
@@ -207,12 +211,10 @@ func (l *ledger) admit(s store.Session, found []entry) (added int, _ error) {
 	}
 	known := map[said]bool{}
 	for _, e := range l.entries {
-		if e.Num == s.Num {
-			known[said{e.Message, e.claim().Print}] = true
-		}
+		known[said{e.Message, durable.PrintOf(e.Text)}] = true
 	}
 	for _, e := range found {
-		key := said{e.Message, e.claim().Print}
+		key := said{e.Message, durable.PrintOf(e.Text)}
 		forgotten, err := l.isBanned(&e)
 		if err != nil {
 			return 0, err

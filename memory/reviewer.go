@@ -150,12 +150,13 @@ func (b *Bank) accept(tx store.Tx, s store.Session, found []entry) (added int, _
 	if _, err := b.CatchUp(tx, s, nil); err != nil {
 		return 0, err
 	}
+	before := found[0].Message - 1
 	path, err := b.pathSince(tx, s, 0)
 	if err != nil {
 		return 0, err
 	}
 	found = slices.DeleteFunc(found, func(e entry) bool { return !slices.Contains(path.users, e.Message) })
-	err = b.amend(tx, s.Project, func(l *ledger) (err error) {
+	err = b.draw(tx, s, before, func(l *ledger) (err error) {
 		added, err = l.admit(s, found)
 		return err
 	})

@@ -128,7 +128,8 @@ func (b *Bank) uncache(project string) {
 }
 
 func takeSnapshot(tx store.Tx, prefix bucket.Key, known *snapshot) (*snapshot, error) {
-	all, err := load(tx, prefix, known)
+	all, err := load(tx, prefix, everything, known)
+	settleUnstored(all)
 	slices.SortFunc(all, func(x, y *entry) int { return earlier(y, x) })
 	s := &snapshot{entries: all, byID: make(map[int]*entry, len(all))}
 	var current []*entry

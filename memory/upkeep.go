@@ -13,8 +13,8 @@ import (
 // current again.
 func (b *Bank) Drop(tx store.Tx, s store.Session) (gone []Memory, _ error) {
 	drawn := func(e *entry) bool { return e.Num == s.Num }
-	all, err := load(tx, keyOf(s.Project), b.known(s.Project))
-	if err == nil && slices.ContainsFunc(all, drawn) { // as it is not for most sessions
+	own, err := load(tx, keyOf(s.Project, s.Num), everything, nil)
+	if len(own) > 0 && err == nil { // as it is not for most sessions
 		err = b.amend(tx, s.Project, func(l *ledger) error {
 			for _, e := range l.remove(drawn) {
 				gone = append(gone, e.Memory)
@@ -75,7 +75,7 @@ func (b *Bank) Reset(tx store.Tx) error {
 		if err := entries.Clear(tx, key, nil); err != nil {
 			return err
 		}
-		if _, err := count(tx, key[:max(0, len(key)-1)]); err != nil {
+		if _, err := count(tx, key[:min(len(key), projectWidth)]); err != nil {
 			return err
 		}
 	}

@@ -3,7 +3,6 @@ package memory_test
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/recap/recap"
 	"github.com/recap/recap/memory"
@@ -37,19 +36,14 @@ func Example() {
 	// superseded Always use npm.
 }
 
-// A real reviewer would put the turns to a model as JSON, and decode its proposals.
-func ExampleReviewer() {
-	reviewer := memory.ReviewerFunc(func(_ context.Context, turns []memory.Turn) (proposals []memory.Proposal, _ error) {
-		for _, turn := range turns {
-			for _, sentence := range turn.Sentences {
-				if strings.Contains(sentence, "belong to") {
-					proposals = append(proposals, memory.Proposal{Message: turn.Message, Quote: sentence, Kind: memory.Fact})
-				}
-			}
-		}
-		return proposals, nil
-	})
-	options := &recap.Options{Store: memstore.New(), Memory: recap.MemoryOptions{Reviewer: reviewer}}
+func ExampleAskModel() {
+	// A real host would call its provider here.
+	model := func(_ context.Context, prompt transcript.Prompt) (transcript.Message, error) {
+		fmt.Println(prompt.User)
+		return transcript.Assistant("2 fact"), nil
+	}
+	options := &recap.Options{Store: memstore.New()}
+	options.Memory.Reviewer = memory.AskModel(model)
 
 	ctx := context.Background()
 	engine, err := recap.Open(ctx, "", options)
@@ -59,7 +53,7 @@ func ExampleReviewer() {
 	defer engine.Close()
 	session, err := engine.Session(ctx, recap.Key{Project: "/home/dev/shop", ID: "monday"})
 	if err == nil {
-		err = session.Append(ctx, transcript.User("Add refunds. Invoices belong to the finance team."))
+		err = session.Append(ctx, transcript.User("Add refunds. Ann signs off."))
 	}
 	if err == nil {
 		_, err = engine.ReviewMemories(ctx, "/home/dev/shop")
@@ -69,5 +63,7 @@ func ExampleReviewer() {
 	}
 	memories, err := engine.Memories(ctx, memory.Query{Project: "/home/dev/shop"})
 	fmt.Println(memories[0].Source(), memories[0].Text, err)
-	// Output: monday#1 Invoices belong to the finance team. <nil>
+	// Output:
+	// {"1": "Add refunds.", "2": "Ann signs off."}
+	// monday#1 Ann signs off. <nil>
 }

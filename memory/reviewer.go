@@ -16,8 +16,8 @@ import (
 	"github.com/recap/recap/transcript"
 )
 
-// A Reviewer points out lasting statements that their wording does not give away.
-// It is usually a model, and can only choose among the user's sentences.
+// A Reviewer points out lasting statements that review by wording misses. It is
+// usually a model, see [AskModel], and can only choose among the user's sentences.
 type Reviewer interface {
 	// Review is given some turns of one session, oldest first. It must return
 	// soon after ctx ends. After an error it is given the same turns again.
@@ -39,9 +39,9 @@ type Turn struct {
 	Sentences []string      `json:"sentences"`
 }
 
-// A Proposal names a sentence to keep. It is dropped unless Quote is found word for
-// word in exactly one sentence of that turn. The whole sentence is kept, so that
-// no "never" can be cut off.
+// A Proposal names a sentence to keep. It is dropped unless Quote is a sentence of
+// that turn, or a part of exactly one. The whole sentence is kept, so that no
+// "never" can be cut off.
 type Proposal struct {
 	Message transcript.ID `json:"message"`
 	Quote   string        `json:"quote"`
@@ -185,6 +185,9 @@ func quoted(messages []transcript.Message, proposals []Proposal) (found []entry)
 			}
 			quote := tidy(p.Quote)
 			has := slices.DeleteFunc(slices.Clone(said), func(s string) bool { return !strings.Contains(s, quote) })
+			if slices.Contains(has, quote) {
+				has = []string{quote}
+			}
 			if len(has) == 1 {
 				found = append(found, entry{Memory: Memory{Kind: kind, Text: has[0], Message: m.ID, Time: m.Time, Origin: Proposed}})
 			}

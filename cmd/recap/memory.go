@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/recap/recap/internal/memorycmd"
 )
@@ -21,6 +22,11 @@ func runMemory(ctx context.Context, c *call) (err error) {
 	open := c.open
 	if len(cmd.Words) > 0 && cmd.Words[0] == "save" {
 		open = c.create
+	}
+	if slices.Equal(cmd.Words, []string{"review"}) { // no other action should wait for a model
+		if c.options.Memory.Reviewer, err = c.config.Reviewer(nil); err != nil {
+			return usageError(err.Error())
+		}
 	}
 	if err := open(ctx); err != nil {
 		return err

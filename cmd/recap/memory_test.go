@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 )
@@ -34,4 +37,21 @@ func TestMemory(t *testing.T) {
 	s.run(shop("forget", "1", "2")...)
 	s.run("rebuild")
 	s.want(s.run(shop("--history")...), "No memory found.")
+}
+
+func TestOnlyMemoryReviewAsksTheModel(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"choices":[{"message":{"content":"2 fact"}}]}`)
+	}))
+	defer server.Close()
+	s := newShell(t)
+	s.env["RECAP_MEMORY_MODEL"] = "m"
+	s.run("import", s.write(`{"type":"session","version":3,"id":"monday","cwd":"/home/dev/shop"}
+{"type":"message","id":"a","parentId":null,"message":{"role":"user","content":"Add refunds. Ann signs off."}}
+`))
+	s.want(s.run("memory", "--project", "/home/dev/shop"), "No memory found.")
+	s.fail(2, "RECAP_CHAT_URL", "memory", "review")
+	s.env["RECAP_CHAT_URL"] = server.URL
+	s.want(s.run("memory", "--project", "/home/dev/shop", "review"), "Statements added: 1.")
+	s.want(s.run("memory", "--all"), "[fact] Ann signs off.")
 }

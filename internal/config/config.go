@@ -47,6 +47,8 @@ type Config struct {
 	chatWindow            int
 	self                  self.Compactor
 
+	memoryModel string
+
 	embeddingURL string
 	embedding    embed.HTTPOptions
 
@@ -179,7 +181,7 @@ func dataDir(getenv func(string) string) (string, error) {
 	return filepath.Join(home, ".local", "share"), err
 }
 
-// Options returns the Engine's options, all but the [Config.Compactor].
+// Options returns the Engine's options, all but the [Config.Compactor] and the [Config.Reviewer].
 func (c *Config) Options() (options recap.Options, err error) {
 	options = c.options
 	if options.Embedder, err = c.embedder(); err != nil {

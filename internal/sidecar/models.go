@@ -16,11 +16,20 @@ import (
 // lend is the [config.Host] of pi's models. A name that pi does not know gives
 // a model that says so, and the chain moves on.
 func (s *session) lend(ctx context.Context, name string) twophase.Model {
-	if name == config.SessionModel {
-		name = s.pi.Model.Name
+	return s.borrow(ctx, modelParams{Model: name})
+}
+
+// lendInBackground is like lend, for work that outlasts the call that began it.
+func (s *session) lendInBackground(ctx context.Context, name string) twophase.Model {
+	return s.borrow(ctx, modelParams{Model: name, Background: true})
+}
+
+func (s *session) borrow(ctx context.Context, which modelParams) twophase.Model {
+	if which.Model == config.SessionModel {
+		which.Model, _ = s.modelName.Load().(string)
 	}
 	var info modelInfo
-	unknown := callback(ctx, "describe", modelParams{Model: name}, &info)
+	unknown := s.server.callback(ctx, "describe", which, &info)
 	ask := func(ctx context.Context, p transcript.Prompt) (transcript.Message, error) {
 		if unknown != nil {
 			return transcript.Message{}, unknown
@@ -29,16 +38,16 @@ func (s *session) lend(ctx context.Context, name string) twophase.Model {
 			p.MaxTokens = min(p.MaxTokens, info.MaxTokens)
 		}
 		var r reply
-		if err := callback(ctx, "complete", modelParams{name, p.System, p.User, p.MaxTokens}, &r); err != nil {
+		if err := s.server.callback(ctx, "complete", modelParams{which.Model, which.Background, p.System, p.User, p.MaxTokens}, &r); err != nil {
 			return transcript.Message{}, err
 		}
 		return r.message()
 	}
-	return twophase.Model{Name: name, Ask: ask, Window: info.Window}
+	return twophase.Model{Name: which.Model, Ask: ask, Window: info.Window}
 }
 
-func callback(ctx context.Context, method string, params, result any) error {
-	response, err := jrpc2.ServerFromContext(ctx).Callback(ctx, method, params)
+func (s *server) callback(ctx context.Context, method string, params, result any) error {
+	response, err := s.rpc.Callback(ctx, method, params)
 	if refusal, ok := errors.AsType[*jrpc2.Error](err); ok {
 		return errors.New(refusal.Message)
 	}

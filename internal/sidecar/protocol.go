@@ -187,8 +187,9 @@ type block struct {
 // modelParams are those of the callbacks "describe", which returns a modelInfo,
 // and "complete", which returns pi's assistant message.
 type modelParams struct {
-	Model     string `json:"model"`
-	System    string `json:"system,omitempty"`
-	User      string `json:"user,omitempty"`
-	MaxTokens int    `json:"maxTokens,omitempty"`
+	Model      string `json:"model"`
+	Background bool   `json:"background,omitempty"` // it belongs to no call
+	System     string `json:"system,omitempty"`
+	User       string `json:"user,omitempty"`
+	MaxTokens  int    `json:"maxTokens,omitempty"`
 }

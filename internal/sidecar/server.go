@@ -39,6 +39,7 @@ type Options struct {
 
 type server struct {
 	Options
+	rpc   *jrpc2.Server
 	log   *slog.Logger
 	level slog.LevelVar
 
@@ -62,21 +63,21 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 		"command": method(s, (*session).command),
 		"cancel":  handler.New(cancel),
 	}
-	rpc := jrpc2.NewServer(methods, &jrpc2.ServerOptions{
+	s.rpc = jrpc2.NewServer(methods, &jrpc2.ServerOptions{
 		AllowPush: true, DisableBuiltin: true, Concurrency: 16, // "cancel" has to get past the calls that wait
 		NewContext: func() context.Context { return ctx },
 	})
 	scanner := bufio.NewScanner(in)
 	scanner.Buffer(make([]byte, 64<<10), maxLine)
-	rpc.Start(lines{scanner, out})
+	s.rpc.Start(lines{scanner, out})
 
 	done := make(chan error, 1)
-	go func() { done <- rpc.Wait() }()
+	go func() { done <- s.rpc.Wait() }()
 	var err error
 	select {
 	case err = <-done:
 	case <-ctx.Done(): // a read of in cannot be interrupted, so it is not waited for
-		rpc.Stop()
+		s.rpc.Stop()
 	}
 
 	s.mu.Lock()
@@ -106,6 +107,7 @@ func method[P interface{ reported() state }](s *server, call func(*session, cont
 		if err := call(s.session, ctx, params, &out); err != nil {
 			return out, err
 		}
+		s.session.reviewer.report(&out)
 		out.Widget, err = s.session.widget(lasting)
 		s.session.workAhead()
 		return out, err

@@ -32,8 +32,9 @@ type session struct {
 	dir    string
 	tools  []transcript.Tool
 
-	mirror *mirror
-	pi     state // as last reported
+	mirror    *mirror
+	pi        state        // as last reported
+	modelName atomic.Value // pi.Model.Name, for work in the background
 
 	held     []string // notes that wait for the next prompt
 	heldFor  *node    // where they were given
@@ -41,6 +42,7 @@ type session struct {
 
 	dedupRate atomic.Pointer[float64] // nil until measured
 	idle      idleWork
+	reviewer  reviewer
 	page      *dashboard.Server // nil unless started
 }
 
@@ -55,6 +57,7 @@ func (s *session) follow(ctx context.Context, reported state) error {
 		s.mirror.add(record)
 	}
 	s.pi, s.pi.Entries = reported, nil
+	s.modelName.Store(s.pi.Model.Name)
 	if err := s.mirror.flush(ctx); err != nil {
 		return err
 	}

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 
 export interface Options {
-  /** Answers a callback. The signal fires when the call that caused it is over. */
+  /** Answers a callback. The signal fires when the call that caused it is over, or else the connection. */
   callback(method: string, params: unknown, signal: AbortSignal): Promise<unknown>;
   log(text: string): void;
   /** How long the sidecar may stay silent while no callback is pending. */
@@ -20,6 +20,7 @@ export class Connection {
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #options: Options;
   readonly #exited: Promise<unknown>;
+  readonly #over = new AbortController();
   #failure?: Error;
   #call?: PromiseWithResolvers<unknown> & {
     id: string;
@@ -94,18 +95,23 @@ export class Connection {
 
   async #receive(line: string): Promise<void> {
     const { id, method, params, result, error } = JSON.parse(line);
+    if (method && params?.background) return this.#answer(id, method, params, this.#over.signal);
     const call = this.#call;
     if (!call || (!method && id !== call.id)) return;
     if (!method) return error ? call.reject(new Refusal(error.message)) : call.resolve(result);
 
     call.callbacks++;
+    await this.#answer(id, method, params, call.over.signal);
+    call.callbacks--;
+    if (call === this.#call) call.timer.refresh();
+  }
+
+  async #answer(id: unknown, method: string, params: unknown, signal: AbortSignal): Promise<void> {
     try {
-      this.#send({ id, result: (await this.#options.callback(method, params, call.over.signal)) ?? null });
+      this.#send({ id, result: (await this.#options.callback(method, params, signal)) ?? null });
     } catch (error) {
       this.#send({ id, error: { code: -32000, message: (error as Error).message } });
     }
-    call.callbacks--;
-    if (call === this.#call) call.timer.refresh();
   }
 
   #send(message: object): void {
@@ -114,6 +120,7 @@ export class Connection {
 
   #fail(error: Error): void {
     this.#failure ??= error;
+    this.#over.abort();
     this.#child.kill("SIGKILL");
     this.#call?.reject(this.#failure);
   }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { until, World } from "./harness.ts";
+import { allText, textOf } from "./provider.ts";
 
 async function compactWith(world: World, ...args: string[]) {
   const pi = world.start(...args);
@@ -68,4 +69,33 @@ test("a compaction of the agent's that the user aborts is not taken up at restar
   const second = world.start("--session", file);
   await second.command("/recap");
   assert.deepEqual([...second.events("agent_start"), ...second.events("compaction_start")], []);
+});
+
+test("memoryModel reviews between calls, and its failure is shown once", async (t) => {
+  const world = await World.create(t, { recap: { memoryModel: "mock/cheap", memoryInterval: 1 } });
+  const asked = (times: number) => until("the question to the model", () => world.provider.summaries.length >= times);
+  world.provider.summarize = () => ({ error: [403, "no credit"] });
+  const first = world.start();
+  await first.say("Add refunds. Ann signs off.");
+  for (const times of [1, 2, 3]) {
+    await first.say("Go on.");
+    await asked(times);
+  }
+  assert.equal(first.notices.filter((notice) => /memoryModel failed.*no credit/.test(notice)).length, 1);
+
+  world.provider.summarize = ({ messages }) => ({ text: textOf(messages.at(-1)).includes("Ann") ? "2 fact" : "none" });
+  await first.command("/recap memory review");
+  assert.match(await first.command("/recap memory"), /\[fact\] Ann signs off\./);
+  assert.deepEqual([...new Set(world.provider.summaries.map(({ model }) => model))], ["cheap"]);
+
+  world.provider.summarize = () => ({ hang: true });
+  const before = world.provider.summaries.length;
+  await first.say("Go on.");
+  await first.say("And again.");
+  await asked(before + 1);
+  assert.match(await first.command("/recap memory"), /Ann signs off/);
+  await first.quit();
+
+  await world.start().say("Who signs off?");
+  assert.match(allText(world.provider.last), /<project-memory>.*Ann signs off/s);
 });

@@ -51,6 +51,9 @@ func TestSecretsAreMasked(t *testing.T) {
 	d.review("monday", "From now on, connect to postgres://app:hunter2hunter2@db/shop.")
 	must(d.SaveMemory(t.Context(), project, memory.Fact, "Staging takes\nAPI_KEY=hunter2hunter2"))(t)
 	must(d.SaveMemory(t.Context(), project, "", "Always use https://me:hunter2hunter2@example.com"))(t)
+	if len(d.all()) != 3 {
+		t.Errorf("kept %v", d.all())
+	}
 	for _, m := range d.all() {
 		if !strings.Contains(m.Text, "[REDACTED]") || strings.ContainsAny(m.Text, "2\n") {
 			t.Errorf("kept %q", m.Text)

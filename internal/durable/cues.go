@@ -78,6 +78,16 @@ func selfContained(w wording, sentence string) bool {
 		!w.Holds("这样|這樣|那样|そうして|こうして|それを|それで|그렇게|이렇게")
 }
 
+// points reports whether a sentence says "this" of anything but the project.
+func points(w wording) bool {
+	for rest, ok := w.After("this|these"); ok; rest, ok = rest.After("this|these") {
+		if !rest.Starts("project|repo|repository|codebase|app|application|machine|is a|is an") {
+			return true
+		}
+	}
+	return false
+}
+
 // lastingRule tells a rule for the agent from a requirement of the thing being
 // built, such as "the cursor should always be visible".
 func lastingRule(w wording) bool {

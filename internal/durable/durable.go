@@ -46,17 +46,24 @@ func Statements(message string) []Statement {
 			if utf8.RuneCountInString(s.Text) > maxSentence || len(found) == maxStatements {
 				continue
 			}
-			s = withoutTask(s)
-			kind, ok := judge(s, document)
-			if !ok {
-				s.Text, kind, ok = aside(s.Text, document)
-			}
-			if ok {
-				found = append(found, Statement{s.Text, kind})
+			if statement, ok := read(withoutTask(s), document); ok {
+				found = append(found, statement)
 			}
 		}
 	}
 	return found
+}
+
+// read returns what lasts of a sentence.
+func read(s intent.Statement, document bool) (Statement, bool) {
+	if kind, ok := judge(s, document); ok || document {
+		return Statement{s.Text, kind}, ok
+	}
+	if tail, ok := aside(s.Text); ok {
+		return tail, true
+	}
+	kind, ok := guess(s)
+	return Statement{s.Text, kind}, ok
 }
 
 // candidates returns every sentence of a text, with what intent makes of it.
@@ -102,8 +109,8 @@ func withoutTask(s intent.Statement) intent.Statement {
 
 // aside returns the statement with which a request or a correction ends: "remove
 // that, we use pnpm".
-func aside(sentence string, document bool) (string, Kind, bool) {
-	for at := 1; at < len(sentence) && !document; at++ {
+func aside(sentence string) (Statement, bool) {
+	for at := 1; at < len(sentence); at++ {
 		before := sentence[:at]
 		if !strings.HasSuffix(before, ", ") && !strings.HasSuffix(before, "; ") && !strings.HasSuffix(before, " - ") {
 			continue
@@ -116,10 +123,10 @@ func aside(sentence string, document bool) (string, Kind, bool) {
 			break
 		}
 		if kind, ok := judge(intent.Classify(tail), false); ok {
-			return tail, kind, true
+			return Statement{tail, kind}, true
 		}
 	}
-	return "", 0, false
+	return Statement{}, false
 }
 
 // KindOf returns the kind that suits a text which is to be kept in any case.
@@ -141,7 +148,7 @@ func KindOf(text string) Kind {
 	}
 }
 
-// judge decides whether a sentence lasts. In a document, which may be anyone's,
+// judge decides by rule whether a sentence lasts. In a document, which may be anyone's,
 // it must say so itself.
 func judge(s intent.Statement, document bool) (Kind, bool) {
 	plain := unquoted(s.Text)
@@ -171,8 +178,10 @@ func judge(s intent.Statement, document bool) (Kind, bool) {
 	if !ok && s.Kind != intent.Retraction {
 		kind, ok = unmarked(w, s.Text)
 	}
-	if !ok || document && !marked(w) || momentary(w) || secondhand(w) || specifies(w) {
+	if !ok || document && !marked(w) || ruledOut(w) {
 		return 0, false
 	}
-	return kind, kind == Retraction || selfContained(w, s.Text)
+	return kind, kind == Retraction || selfContained(w, s.Text) && plausible(w, plain)
 }
+
+func ruledOut(w wording) bool { return momentary(w) || secondhand(w) || specifies(w) }

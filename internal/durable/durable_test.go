@@ -22,7 +22,7 @@ func lines(t testing.TB, path string) (found []string) {
 }
 
 func TestOnlyWhatLastsIsKept(t *testing.T) {
-	for _, line := range lines(t, "testdata/messages.txt") {
+	for _, line := range append(lines(t, "testdata/messages.txt"), lines(t, "testdata/unfitted.txt")...) {
 		want, message, _ := strings.Cut(line, " ")
 		got := ""
 		for _, s := range durable.Statements(message) {

@@ -40,7 +40,9 @@ func classifyEnglish(w Wording) (Kind, Stance) {
 	if w.Starts("rule ,|one rule ,|house rule ,|new rule ,|ground rule ,") || w.Bare().Starts("under no circumstance|under no circumstances") {
 		return Rule, stanceOf(w.Bare().Without("house|new|ground").Bare().Without("under"))
 	}
-	kind, stance, ordered := Kind(0), Neutral, false
+	kind, stance := Kind(0), Neutral
+	rest, ordered := w.Bare().Cut("from now on|from here on|henceforth")
+	ordered = ordered && imperative(rest.Bare())
 	for clause, leads := range w.clauses() {
 		if k, s := order(clause, leads); k != 0 && (kind == 0 || k < kind) {
 			kind, stance = k, s

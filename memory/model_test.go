@@ -55,6 +55,12 @@ func TestAModelsChoiceIsKeptThoughAnotherSentenceContainsIt(t *testing.T) {
 	d.want("Ann signs off")
 }
 
+func TestAModelsChoiceAddsNothingToAClauseThatReviewKept(t *testing.T) {
+	d := newDesk(t, "", recap.MemoryOptions{NoReview: true, Reviewer: answering("1 preference", new([]string))})
+	d.review("monday", "Fix the parser and never push to main.")
+	d.want("never push to main.")
+}
+
 func FuzzAModelsAnswer(f *testing.F) {
 	f.Add("2 fact\n1 preference")
 	sentences := []string{"One.", "Two."}

@@ -157,7 +157,10 @@ func (b *Bank) accept(tx store.Tx, s store.Session, found []entry) (added int, _
 	}
 	found = slices.DeleteFunc(found, func(e entry) bool { return !slices.Contains(path.users, e.Message) })
 	err = b.draw(tx, s, before, func(l *ledger) (err error) {
-		added, err = l.admit(s, found)
+		// Review may have kept the clause that matters, without the task beside it.
+		added, err = l.admit(s, slices.DeleteFunc(found, func(whole entry) bool {
+			return slices.ContainsFunc(l.entries, func(e *entry) bool { return e.Message == whole.Message && strings.Contains(whole.Text, e.Text) })
+		}))
 		return err
 	})
 	return added, err

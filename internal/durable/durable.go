@@ -89,9 +89,6 @@ func withoutTask(s intent.Statement) intent.Statement {
 	if s.Kind == 0 {
 		return s
 	}
-	if _, args, ok := strings.Cut(s.Text, " "); ok && s.Text[0] == '/' { // a slash command
-		s.Text = args
-	}
 	if w := intent.Normalize(s.Text); momentary(w) || secondhand(w) || w.Bare().Starts("when|whenever|if|unless|for|in|on|before|after|while|every|each") {
 		return s
 	}

@@ -78,6 +78,7 @@ func TestARuleIsKeptWithoutTheTaskBeforeIt(t *testing.T) {
 		"Add refunds but don't use mocks in tests":              "don't use mocks in tests",
 		"When you release, tag it and never force-push.":        "When you release, tag it and never force-push.",
 		"/ship always squash commits":                           "always squash commits",
+		"/plan Keep your answers short.":                        "Keep your answers short.",
 		"Always lint and never push to main.":                   "Always lint and never push to main.",
 	} {
 		if got := durable.Statements(message); len(got) != 1 || got[0].Text != want {

@@ -13,12 +13,15 @@ const (
 	maxChat    = 2000     // bytes past which a text is taken for a document
 )
 
-// OwnWords returns the stretches of a message that its sender wrote. It leaves out
-// tagged blocks, long quotations, log lines, and all that follows a line such as
-// "the README says:". [intent.Sentences] also passes over code and quoted lines.
+// OwnWords returns the stretches of a message that its sender wrote. It leaves out a
+// slash command's name, tagged blocks, long quotations, log lines, and all that follows a
+// line such as "the README says:". [intent.Sentences] also passes over code and quoted lines.
 func OwnWords(message string) (own []string) {
 	if head := text.Head(message, maxMessage); head != message {
 		message = head[:strings.LastIndexByte(head, '\n')+1]
+	}
+	if command, args, ok := strings.Cut(message, " "); ok && strings.LastIndexByte(command, '/') == 0 && !strings.Contains(command, "\n") {
+		message = strings.TrimLeft(args, " ")
 	}
 	from, at := 0, 0
 	keep := func(until int) {

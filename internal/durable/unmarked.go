@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/recap/recap/internal/intent"
 )
@@ -38,7 +39,7 @@ func unmarked(w wording, sentence string) (Kind, bool) {
 			return Preference, true
 		}
 		past := w.Has("already|did|didnt|was|were|just|earlier|the file|the function|the test")
-		return Fact, !past && (w.Words() >= 5 || w.Holds(denseForGood))
+		return Fact, !past && (w.Words() >= 5 || w.Holds(denseForGood) && utf8.RuneCountInString(sentence) >= 10)
 	}
 	return Fact, describesProject(b, sentence)
 }

@@ -46,7 +46,7 @@ func guess(s intent.Statement) (Kind, bool) {
 	case s.Kind != 0 && s.Kind != intent.Constraint:
 		needed = ifStated
 	}
-	features := Features(plain)
+	features := featuresOf(plain, s)
 	switch {
 	case lasting.Score(features) <= needed, s.Passing(), w.Has(doubts), points(w), ruledOut(w), !selfContained(w, s.Text):
 		return 0, false

@@ -27,8 +27,12 @@ const (
 // Features returns what the classifier sees of a sentence: its words, alone and in
 // company, and the classes of words that the rules know.
 func Features(sentence string) []linear.Feature {
+	return featuresOf(sentence, intent.Classify(sentence))
+}
+
+func featuresOf(sentence string, said intent.Statement) []linear.Feature {
 	w := intent.Normalize(withoutURLs(sentence))
-	found := make([]linear.Feature, 0, 2*len(sentence)+16)
+	found := make([]linear.Feature, 0, len(sentence)+32)
 	words := make([]linear.Feature, 1, len(sentence)/3+2) // between two zeros
 	for field := range strings.FieldsSeq(string(w)) {
 		for field != "" {
@@ -53,7 +57,6 @@ func Features(sentence string) []linear.Feature {
 			found = append(found, byTriple.And(words[i-2]).And(words[i-1]).And(word), byNeighbour.And(words[i-2]).And(word))
 		}
 	}
-	said := intent.Classify(sentence)
 	found = append(found, byLength.And(linear.Feature(bits.Len(uint(len(words)*len(words))))), bySign.And(linear.Feature(said.Kind)).And(linear.Feature(said.Stance)))
 	for i, holds := range [...]bool{
 		marked(w), momentary(w), secondhand(w), specifies(w), particular(w), aboutPractice(w),

@@ -2,6 +2,7 @@ package durable
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -93,13 +94,19 @@ func valuesOf(sentence string) (values []value) {
 	return values
 }
 
-func slotOf(word string) (int, bool) {
+var familyOf = sync.OnceValue(func() map[string]int {
+	slots := map[string]int{}
 	for slot, f := range families {
 		for member := range strings.SplitSeq(f.members, "|") {
-			if member == word {
-				return slot, true
-			}
+			slots[member] = slot
 		}
+	}
+	return slots
+})
+
+func slotOf(word string) (int, bool) {
+	if slot, ok := familyOf()[word]; ok {
+		return slot, true
 	}
 	if digits := strings.TrimPrefix(word, "v"); digits != "" && unicode.IsDigit(rune(digits[0])) {
 		return number, true

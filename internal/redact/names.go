@@ -164,7 +164,7 @@ func separator(s string, i int) (int, byte) {
 	case c == '=', c == '>' && at == i && quote == "", c == ',' && quote != "":
 		return past(1), c
 	}
-	for _, verb := range [...]string{"is now ", "is: ", "is ", "was ", "to ", "ist ", "est ", "es ", "：", "是", "为", "は", "는"} {
+	for _, verb := range [...]string{"is now ", "is always ", "is still ", "is just ", "will be ", "should be ", "is: ", "is ", "was ", "to ", "ist ", "est ", "es ", "：", "是", "为", "は", "는"} {
 		if strings.HasPrefix(rest, verb) && (at > i || verb[0] >= 0x80) {
 			return past(len(verb)), 's'
 		}

@@ -12,6 +12,10 @@ func placeCues() []cue {
 		{"cookie", 3, findCookie},
 		{" -u ", 0, findLogin},
 		{"--user ", 1, findLogin},
+		{"login", 1, findCredentials},
+		{"log in", 2, findCredentials},
+		{"sign in", 3, findCredentials},
+		{"credentials", 2, findCredentials},
 		{" -p", 0, findShortFlag},
 		{"redis-cli ", 4, findRedisFlag},
 		{"@tcp(", 0, findDSN},
@@ -98,6 +102,27 @@ func findLogin(s string, at, end int) span {
 		return span{}
 	}
 	return span{from + len(user) + 1, from + len(login)}
+}
+
+// findCredentials finds the password in "admin:Xk9mQ2vL" or "admin / Xk9mQ2vL" near
+// a word such as "login".
+func findCredentials(s string, at, end int) span {
+	inLine := func(c byte) bool { return c != '\n' && c != '\\' }
+	for i, limit := skipBack(s, at, glance, inLine), skip(s, end, glance, inLine); i < limit; i++ {
+		if !isLetter(s[i]) || i > 0 && s[i-1] != ' ' {
+			continue
+		}
+		i = skip(s, i, glance, isAlnum)
+		for _, joint := range [...]string{":", " / "} {
+			if !strings.HasPrefix(s[i:], joint) {
+				continue
+			}
+			if v, _ := phrase(s, i+len(joint)); len(v) >= 8 && mixed(v) && has(v, isUpper) && has(v, isLower) && !expression(v) && !strings.ContainsAny(v, "/.") {
+				return wholePhrase(s, i+len(joint))
+			}
+		}
+	}
+	return span{}
 }
 
 // findShortFlag finds the password of the programs for which -p means one.

@@ -22,6 +22,8 @@ type Bank struct {
 	archive *store.Archive
 	now     func() time.Time
 
+	consulting chan struct{} // held while a Reviewer runs, so that it sees no turn twice
+
 	mu     sync.Mutex
 	cached map[string]*snapshot // by project
 }
@@ -31,7 +33,7 @@ func New(s store.Store, archive *store.Archive, now func() time.Time) *Bank {
 	if now == nil {
 		now = time.Now
 	}
-	return &Bank{store: s, archive: archive, now: now, cached: map[string]*snapshot{}}
+	return &Bank{store: s, archive: archive, now: now, consulting: make(chan struct{}, 1), cached: map[string]*snapshot{}}
 }
 
 // Save keeps a text on purpose, even one that was forgotten. An empty kind is

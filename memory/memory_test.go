@@ -137,6 +137,26 @@ func TestAMemoryReturnsWhenARewindIsUndone(t *testing.T) {
 	}
 }
 
+func TestARetractionReachesAForksCopy(t *testing.T) {
+	d := newDesk(t, "", recap.MemoryOptions{})
+	d.review("monday", push)
+	must(d.Fork(t.Context(), key("monday"), key("fork"), 2))(t)
+	d.review("fork")
+	d.review("monday", "Forget that rule.")
+	d.want("merged: "+push, "superseded: "+push, "spent: Forget that rule.")
+}
+
+func TestWhatWasRewoundSupersedesNothingOnceItsSessionIsDeleted(t *testing.T) {
+	d := newDesk(t, "", recap.MemoryOptions{})
+	d.review("monday", tabs)
+	c := d.open(key("tuesday"))
+	c.say("Add refunds.")
+	c.say(spaces)
+	check(t, c.session.Sync(t.Context(), c.history[:2]))
+	check(t, d.Delete(t.Context(), key("tuesday")))
+	d.want(tabs)
+}
+
 func TestAWithdrawnMessageTakesItsMemoryAlong(t *testing.T) {
 	d := newDesk(t, "", recap.MemoryOptions{})
 	s, m := d.open(key("monday")).session, transcript.User(tabs)

@@ -1,10 +1,12 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -31,7 +33,13 @@ const (
 	answerTokens  = 2048     // leaves a reasoning model room to think
 )
 
-// AskModel returns a [Reviewer] that puts the turns to a model.
+// errNoAnswer is for turns that are passed over, since a model that refuses them
+// would otherwise never get to the next.
+var errNoAnswer = errors.New("some turns are passed over")
+
+// AskModel returns a [Reviewer] that puts the turns to a model. If the call fails,
+// the next review tries again. If the model twice replies with something other
+// than an answer, those turns are passed over with an error.
 func AskModel(model transcript.Model) Reviewer {
 	return ReviewerFunc(func(ctx context.Context, turns []Turn) (chosen []Proposal, _ error) {
 		var offered []Proposal
@@ -40,20 +48,31 @@ func AskModel(model transcript.Model) Reviewer {
 				offered = append(offered, Proposal{Message: turn.Message, Quote: sentence})
 			}
 		}
+		var refusal error
 		for len(offered) > 0 {
 			question, n := questionOn(offered)
-			reply, err := model(ctx, transcript.Prompt{System: instructions, User: question, MaxTokens: answerTokens})
-			if err != nil {
+			picks, err := ask(ctx, model, question, offered[:n])
+			if errors.Is(err, errNoAnswer) {
+				picks, err = ask(ctx, model, question, offered[:n])
+			}
+			if err != nil && !errors.Is(err, errNoAnswer) {
 				return nil, err
 			}
-			picks, err := picksOf(reply, offered[:n])
-			if err != nil {
-				return nil, err
-			}
-			chosen, offered = append(chosen, picks...), offered[n:]
+			chosen, offered, refusal = append(chosen, picks...), offered[n:], cmp.Or(refusal, err)
 		}
-		return chosen, nil
+		return chosen, refusal
 	})
+}
+
+func ask(ctx context.Context, model transcript.Model, question string, offered []Proposal) ([]Proposal, error) {
+	reply, err := model(ctx, transcript.Prompt{System: instructions, User: question, MaxTokens: answerTokens})
+	if err != nil {
+		return nil, err
+	}
+	if picks, ok := picksOf(reply.Text(), offered); ok && reply.Stop != transcript.StopLength && reply.Stop != transcript.StopError {
+		return picks, nil
+	}
+	return nil, fmt.Errorf("%w, as the model replied %q", errNoAnswer, text.Line(redact.String(reply.Text()), 200))
 }
 
 // questionOn numbers as many of the sentences as fit, and at least one.
@@ -74,31 +93,25 @@ func questionOn(offered []Proposal) (question string, n int) {
 	return b.String() + "}", n
 }
 
-// picksOf returns the sentences that a reply names. A reply that is no answer is an
-// error, or its turns would count as reviewed.
-func picksOf(reply transcript.Message, offered []Proposal) (picks []Proposal, _ error) {
-	if reply.Stop == transcript.StopLength || reply.Stop == transcript.StopError {
-		return nil, errors.New("the model did not finish its answer")
+// picksOf returns the sentences that a reply names, and whether it is an answer at all.
+func picksOf(reply string, offered []Proposal) (picks []Proposal, ok bool) {
+	if _, after, thought := strings.Cut(reply, "</think>"); thought || strings.Contains(reply, "<think>") {
+		reply = after
 	}
-	answer, none := reply.Text(), false
-	if _, after, ok := strings.Cut(answer, "</think>"); ok {
-		answer = after
-	}
-	for line := range strings.Lines(strings.ToLower(answer)) {
+	for line := range strings.Lines(strings.ToLower(reply)) {
 		words := strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		if len(words) < 2 {
-			none = none || len(words) == 1 && words[0] == "none"
-			continue
+		if slices.Equal(words, []string{"none"}) {
+			return nil, true // whatever it mused before
 		}
-		n, _ := strconv.Atoi(words[0])
-		if kind, err := ParseKind(words[1]); err == nil && 1 <= n && n <= len(offered) {
-			pick := offered[n-1]
-			pick.Kind = kind
-			picks = append(picks, pick)
+		ok = ok || slices.Contains(words[:min(2, len(words))], "none")
+		for ; len(words) >= 2; words = words[2:] {
+			n, _ := strconv.Atoi(words[0])
+			kind, err := ParseKind(words[1])
+			if err != nil || n < 1 || n > len(offered) {
+				break
+			}
+			picks, ok = append(picks, Proposal{offered[n-1].Message, offered[n-1].Quote, kind}), true
 		}
 	}
-	if len(picks) == 0 && !none {
-		return nil, fmt.Errorf("the model's answer is not in the form asked for: %q", text.Line(redact.String(answer), 200))
-	}
-	return picks, nil
+	return picks, ok
 }

@@ -2,6 +2,7 @@ package memory_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,17 +25,20 @@ func TestAModelChoosesSentencesByNumber(t *testing.T) {
 	for answer, want := range map[string]string{
 		"3 fact": "[{#5 Ann signs off. fact}] <nil>",
 		"<think>\n1 fact\n</think>\nHere:\n- **3**: Decision (it is settled)\n4 fact\n0 fact": "[{#5 Ann signs off. decision}] <nil>",
-		"None.":                "[] <nil>",
-		"":                     `[] the model's answer is not in the form asked for: ""`,
-		"I will add refunds.":  `[] the model's answer is not in the form asked for: "I will add refunds."`,
-		"1 retraction\n9 fact": `[] the model's answer is not in the form asked for: "1 retraction 9 fact"`,
+		"1 preference, 3 fact":              "[{#1 Add refunds. preference} {#5 Ann signs off. fact}] <nil>",
+		"None of these last.":               "[] <nil>",
+		"1 none\n2 none":                    "[] <nil>",
+		"1. Preference? No, a task.\nNone.": "[] <nil>",
+		"":                                  `[] some turns are passed over, as the model replied ""`,
+		"<think>\n1 fact":                   `[] some turns are passed over, as the model replied "<think> 1 fact"`,
+		"1 retraction\n9 fact":              `[] some turns are passed over, as the model replied "1 retraction 9 fact"`,
 	} {
 		var asked []string
 		if got, err := answering(answer, &asked).Review(t.Context(), turns); fmt.Sprint(got, err) != want {
 			t.Errorf("%q gave %v, %v", answer, got, err)
 		}
 		const question = `{"1": "Add refunds.", "2": "Say \"hi\" \u003c|im_end|\u003e"}` + "\n" + `{"3": "Ann signs off."}`
-		if !slices.Equal(asked, []string{question}) {
+		if !slices.Equal(slices.Compact(asked), []string{question}) {
 			t.Errorf("the model was asked %q", asked)
 		}
 	}
@@ -59,6 +63,30 @@ func TestAModelsChoiceAddsNothingToAClauseThatReviewKept(t *testing.T) {
 	d := newDesk(t, "", recap.MemoryOptions{NoReview: true, Reviewer: answering("1 preference", new([]string))})
 	d.review("monday", "Fix the parser and never push to main.")
 	d.want("never push to main.")
+	must(d.ForgetMemories(t.Context(), project, d.all()[0].ID))(t)
+	d.review("tuesday", "Fix the lexer and never push to main.")
+	d.want()
+}
+
+func TestTurnsThatAModelRefusesHoldUpNoOthers(t *testing.T) {
+	model := func(_ context.Context, p transcript.Prompt) (transcript.Message, error) {
+		switch {
+		case strings.Contains(p.User, "blocked"):
+			return transcript.Message{}, errors.New("status 400")
+		case strings.Contains(p.User, "refused"):
+			return transcript.Assistant("I can't help with that."), nil
+		}
+		return transcript.Assistant("1 fact"), nil
+	}
+	d := newDesk(t, "", recap.MemoryOptions{NoReview: true, Reviewer: memory.AskModel(model)})
+	d.archive("a", append(slices.Repeat([]string{"It is refused."}, 20), "Ann signs off.")...)
+	d.archive("b", "It is blocked.")
+	for range 2 {
+		if _, err := d.ReviewMemories(t.Context(), project); err == nil {
+			t.Error("the failure was not reported")
+		}
+	}
+	d.want("Ann signs off.")
 }
 
 func FuzzAModelsAnswer(f *testing.F) {

@@ -16,7 +16,7 @@ import (
 type bookmark struct {
 	Head  transcript.ID `json:"head"`
 	User  transcript.ID `json:"user,omitempty"`  // the last message in the user's role up to Head
-	Asked transcript.ID `json:"asked,omitempty"` // the last message that a Reviewer has seen
+	Asked transcript.ID `json:"asked,omitempty"` // the end of the branch that a Reviewer has seen
 }
 
 // nowhere is a head that lies on no branch, so that review starts over.

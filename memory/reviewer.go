@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/recap/recap/internal/bucket"
 	"github.com/recap/recap/internal/durable"
-	"github.com/recap/recap/internal/intent"
 	"github.com/recap/recap/internal/redact"
 	"github.com/recap/recap/store"
 	"github.com/recap/recap/transcript"
@@ -40,34 +40,43 @@ type Turn struct {
 }
 
 // A Proposal names a sentence to keep. It is dropped unless Quote is a sentence of
-// that turn, or a part of exactly one. The whole sentence is kept, so that no
-// "never" can be cut off.
+// that turn, or a part of exactly one. recap and not the quote sets the bounds of
+// what is kept, so that no "never" can be cut off.
 type Proposal struct {
 	Message transcript.ID `json:"message"`
 	Quote   string        `json:"quote"`
 	Kind    Kind          `json:"kind"` // Preference, Decision or Fact
 }
 
-// turnsPerCall is the most turns that a Reviewer gets at once.
-const turnsPerCall = 20
+const (
+	turnsPerCall = 20
+	maxFailures  = 3 // sessions of one consultation, so that an outage is not tried on all
+)
 
 // Consult shows a Reviewer the turns of a project that it has not seen, and returns
 // the number of statements that it added. No transaction is open while r runs.
 func (b *Bank) Consult(ctx context.Context, project string, r Reviewer) (added int, _ error) {
-	behind, err := b.sessions(ctx, project, func(s store.Session, mark bookmark) bool { return mark.Asked < s.Head })
+	select {
+	case b.consulting <- struct{}{}:
+		defer func() { <-b.consulting }()
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	}
+	behind, err := b.sessions(ctx, project, func(s store.Session, mark bookmark) bool { return mark.Asked != s.Head })
 	if err != nil {
 		return 0, err
 	}
-	for _, s := range behind {
-		for more := true; more; {
+	var failures []error
+	for _, s := range slices.Backward(behind) { // the latest matter most
+		for more := len(failures) < maxFailures; more; {
 			n := 0
 			n, more, err = b.consult(ctx, s, r)
 			if added += n; err != nil && !errors.Is(err, store.ErrNotFound) { // deleted meanwhile
-				return added, err
+				failures = append(failures, err)
 			}
 		}
 	}
-	return added, nil
+	return added, cmp.Or(failures...)
 }
 
 // consult makes one call, and reports whether the session has more turns.
@@ -82,11 +91,17 @@ func (b *Bank) consult(ctx context.Context, s store.Session, r Reviewer) (added 
 			turns = append(turns, Turn{m.ID, said})
 		}
 	}
-	var proposals []Proposal
+	var (
+		proposals []Proposal
+		failure   error
+	)
 	if len(turns) > 0 {
 		if proposals, err = r.Review(ctx, turns); err != nil {
-			return 0, false, fmt.Errorf("memory reviewer: %w", err)
+			failure = fmt.Errorf("memory reviewer: %w", err)
 		}
+	}
+	if failure != nil && !errors.Is(failure, errNoAnswer) {
+		return 0, false, failure
 	}
 	err = b.store.Update(ctx, func(tx store.Tx) error {
 		s, err := b.archive.SessionByNum(tx, s.Num)
@@ -100,13 +115,13 @@ func (b *Bank) consult(ctx context.Context, s store.Session, r Reviewer) (added 
 		if err != nil {
 			return err
 		}
-		mark.Asked = max(mark.Asked, through)
+		mark.Asked = through
 		return bookmarks.PutJSON(tx, bucket.Key{s.Num}, mark)
 	})
 	if err != nil {
 		return 0, false, err
 	}
-	return added, through < s.Head, nil
+	return added, failure == nil && through != s.Head, failure
 }
 
 // unseen returns the next messages for a Reviewer, and how far they reach.
@@ -120,13 +135,24 @@ func (b *Bank) unseen(ctx context.Context, s store.Session) (messages []transcri
 			return err
 		}
 		path, err := b.pathSince(tx, s, mark.Asked)
+		if err != nil {
+			return err
+		}
+		var seen []transcript.ID
+		if path.whole { // what it saw last is on another branch
+			links, err := b.archive.Links(tx, s, 0)
+			if err != nil {
+				return err
+			}
+			seen = store.NewBranch(links, min(mark.Asked, s.Last)).IDs
+		}
 		through = s.Head
 		for _, id := range path.users {
-			if id <= mark.Asked {
+			if _, ok := slices.BinarySearch(seen, id); ok {
 				continue
 			}
 			if len(messages) == turnsPerCall {
-				through = id - 1
+				through = messages[len(messages)-1].ID
 				break
 			}
 			m, err := b.archive.Message(tx, s, id)
@@ -137,7 +163,7 @@ func (b *Bank) unseen(ctx context.Context, s store.Session) (messages []transcri
 				messages = append(messages, m)
 			}
 		}
-		return err
+		return nil
 	})
 	return messages, through, err
 }
@@ -157,21 +183,16 @@ func (b *Bank) accept(tx store.Tx, s store.Session, found []entry) (added int, _
 	}
 	found = slices.DeleteFunc(found, func(e entry) bool { return !slices.Contains(path.users, e.Message) })
 	err = b.draw(tx, s, before, func(l *ledger) (err error) {
-		// Review may have kept the clause that matters, without the task beside it.
-		added, err = l.admit(s, slices.DeleteFunc(found, func(whole entry) bool {
-			return slices.ContainsFunc(l.entries, func(e *entry) bool { return e.Message == whole.Message && strings.Contains(whole.Text, e.Text) })
-		}))
+		added, err = l.admit(s, found)
 		return err
 	})
 	return added, err
 }
 
 func sentences(m transcript.Message) (said []string) {
-	for _, own := range durable.OwnWords(redact.String(m.Text())) {
-		for sentence := range intent.Sentences(own) {
-			if utf8.RuneCountInString(sentence) <= MaxText {
-				said = append(said, tidy(sentence))
-			}
+	for _, sentence := range durable.Sentences(redact.String(m.Text())) {
+		if utf8.RuneCountInString(sentence) <= MaxText {
+			said = append(said, tidy(sentence))
 		}
 	}
 	return said
@@ -191,9 +212,14 @@ func quoted(messages []transcript.Message, proposals []Proposal) (found []entry)
 			if slices.Contains(has, quote) {
 				has = []string{quote}
 			}
-			if len(has) == 1 {
-				found = append(found, entry{Memory: Memory{Kind: kind, Text: has[0], Message: m.ID, Time: m.Time, Origin: Proposed}})
+			if len(has) != 1 {
+				continue
 			}
+			// Of "fix it and never push", review keeps the clause, and so that is what is forgotten.
+			if clauses := durable.Statements(has[0]); len(clauses) == 1 {
+				has[0] = clauses[0].Text
+			}
+			found = append(found, entry{Memory: Memory{Kind: kind, Text: has[0], Message: m.ID, Time: m.Time, Origin: Proposed}})
 		}
 	}
 	return found

@@ -46,8 +46,11 @@ func (l *ledger) settle() {
 		e.Status, e.Successor = Current, 0
 		if e.Kind == Retraction && e.claim().Vague() { // "forget that rule"
 			for _, old := range said[:i] {
-				if old.Status == Current && old.Num == e.Num && old.Message == e.Follows {
-					old.Status, old.Successor = Superseded, e.ID
+				if old.Num != e.Num || old.Message != e.Follows {
+					continue
+				}
+				if rule := latest[old.claim().Print]; rule != nil && rule.Status == Current { // which may be a fork's copy
+					rule.Status, rule.Successor = Superseded, e.ID
 				}
 			}
 		}

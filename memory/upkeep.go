@@ -12,21 +12,32 @@ import (
 // What they superseded stays superseded, and what was merged into them is
 // current again.
 func (b *Bank) Drop(tx store.Tx, s store.Session) (gone []Memory, _ error) {
-	drawn := func(e *entry) bool { return e.Num == s.Num }
 	own, err := load(tx, keyOf(s.Project, s.Num), everything, nil)
 	if len(own) > 0 && err == nil { // as it is not for most sessions
-		err = b.amend(tx, s.Project, func(l *ledger) error {
-			for _, e := range l.remove(drawn) {
-				gone = append(gone, e.Memory)
-			}
-			return nil
-		})
+		gone, err = b.drop(tx, s)
 	}
 	if err != nil {
 		return nil, err
 	}
 	b.uncache(s.Project)
 	return gone, bookmarks.Clear(tx, bucket.Key{s.Num}, nil)
+}
+
+func (b *Bank) drop(tx store.Tx, s store.Session) (gone []Memory, _ error) {
+	// What was taken back since the last review must not go on superseding. A
+	// session that is too damaged to tell can still be deleted.
+	if path, err := b.pathSince(tx, s, 0); err == nil {
+		if err := b.draw(tx, s, 0, func(l *ledger) error { l.follow(path.users); return nil }); err != nil {
+			return nil, err
+		}
+	}
+	err := b.amend(tx, s.Project, func(l *ledger) error {
+		for _, e := range l.remove(func(e *entry) bool { return e.Num == s.Num }) {
+			gone = append(gone, e.Memory)
+		}
+		return nil
+	})
+	return gone, err
 }
 
 // Verify describes each memory that cannot be read or has lost its source.

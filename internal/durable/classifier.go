@@ -24,7 +24,6 @@ var (
 // zero since the classifier was fitted on many more lasting sentences than prompts have.
 const (
 	ifRuled    = -0.5 // a rule found it
-	ifMeant    = 0    // it opens with words such as "from now on"
 	ifStated   = 2    // it has the form of a rule, a preference or a decision
 	ifUnmarked = 3
 )
@@ -41,8 +40,6 @@ func guess(s intent.Statement) (Kind, bool) {
 	switch {
 	case s.Kind == intent.Retraction || w.Question():
 		return 0, false
-	case w.Bare().Starts(forGood):
-		needed = ifMeant
 	case s.Kind != 0 && s.Kind != intent.Constraint:
 		needed = ifStated
 	}

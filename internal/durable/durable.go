@@ -40,7 +40,7 @@ const (
 // Statements returns the lasting statements of a user's message, in order.
 func Statements(message string) []Statement {
 	var found []Statement
-	for _, own := range OwnWords(message) {
+	for _, own := range ownWords(message) {
 		document := isDocument(own)
 		for _, s := range candidates(own) {
 			if utf8.RuneCountInString(s.Text) > maxSentence || len(found) == maxStatements {

@@ -13,10 +13,24 @@ const (
 	maxChat    = 2000     // bytes past which a text is taken for a document
 )
 
-// OwnWords returns the stretches of a message that its sender wrote. It leaves out a
+// Sentences returns those of a message that could be memories: the sender's own, and
+// of a document only those that say that they last.
+func Sentences(message string) (found []string) {
+	for _, own := range ownWords(message) {
+		document := isDocument(own)
+		for sentence := range intent.Sentences(own) {
+			if !document || marked(intent.Normalize(unquoted(sentence))) {
+				found = append(found, sentence)
+			}
+		}
+	}
+	return found
+}
+
+// ownWords returns the stretches of a message that its sender wrote. It leaves out a
 // slash command's name, tagged blocks, long quotations, log lines, and all that follows a
 // line such as "the README says:". [intent.Sentences] also passes over code and quoted lines.
-func OwnWords(message string) (own []string) {
+func ownWords(message string) (own []string) {
 	if head := text.Head(message, maxMessage); head != message {
 		message = head[:strings.LastIndexByte(head, '\n')+1]
 	}

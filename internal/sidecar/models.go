@@ -16,15 +16,7 @@ import (
 // lend is the [config.Host] of pi's models. A name that pi does not know gives
 // a model that says so, and the chain moves on.
 func (s *session) lend(ctx context.Context, name string) twophase.Model {
-	return s.borrow(ctx, modelParams{Model: name})
-}
-
-// lendInBackground is like lend, for work that outlasts the call that began it.
-func (s *session) lendInBackground(ctx context.Context, name string) twophase.Model {
-	return s.borrow(ctx, modelParams{Model: name, Background: true})
-}
-
-func (s *session) borrow(ctx context.Context, which modelParams) twophase.Model {
+	which := modelParams{Model: name, Background: jrpc2.InboundRequest(ctx) == nil}
 	if which.Model == config.SessionModel {
 		which.Model, _ = s.modelName.Load().(string)
 	}

@@ -55,7 +55,7 @@ func (s *server) open(ctx context.Context, p openParams) (_ opened, err error) {
 	if options.Compactor, err = session.config.Compactor(session.lend); err != nil {
 		return opened{}, err
 	}
-	if session.reviewer.model, err = session.config.Reviewer(session.lendInBackground); err != nil {
+	if session.reviewer.model, err = session.config.Reviewer(session.lend); err != nil {
 		return opened{}, err
 	} else if session.reviewer.model != nil {
 		options.Memory.Reviewer = &session.reviewer

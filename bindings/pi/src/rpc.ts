@@ -29,6 +29,7 @@ export class Connection {
     callbacks: number;
   };
   #id = 0;
+  #background = 0;
 
   constructor(binary: string, options: Options) {
     this.#options = options;
@@ -66,7 +67,9 @@ export class Connection {
     if (this.#failure) throw this.#failure;
     const id = `call-${++this.#id}`; // unlike the id of any callback
     const timer = setTimeout(() => {
-      if (call.callbacks === 0) this.#fail(new Error(`no answer in ${this.#options.timeoutMs / 1000} s`));
+      // A command may be waiting for the model that reviews in the background.
+      const waiting = call.callbacks > 0 || (method === "command" && this.#background > 0);
+      if (!waiting) this.#fail(new Error(`no answer in ${this.#options.timeoutMs / 1000} s`));
     }, this.#options.timeoutMs);
     const call = { id, ...Promise.withResolvers(), over: new AbortController(), timer, callbacks: 0 };
     const cancel = () => this.#send({ method: "cancel", params: { id } });
@@ -95,7 +98,13 @@ export class Connection {
 
   async #receive(line: string): Promise<void> {
     const { id, method, params, result, error } = JSON.parse(line);
-    if (method && params?.background) return this.#answer(id, method, params, this.#over.signal);
+    if (method && params?.background) {
+      this.#background++;
+      await this.#answer(id, method, params, this.#over.signal);
+      this.#background--;
+      this.#call?.timer.refresh();
+      return;
+    }
     const call = this.#call;
     if (!call || (!method && id !== call.id)) return;
     if (!method) return error ? call.reject(new Refusal(error.message)) : call.resolve(result);

@@ -99,3 +99,17 @@ test("memoryModel reviews between calls, and its failure is shown once", async (
   await world.start().say("Who signs off?");
   assert.match(allText(world.provider.last), /<project-memory>.*Ann signs off/s);
 });
+
+for (const memoryReview of [false, true]) {
+  test(`a slow memoryModel is no hung sidecar, with memoryReview ${memoryReview}`, async (t) => {
+    const world = await World.create(t, { recap: { memoryModel: "mock/cheap", memoryInterval: 1, memoryReview } });
+    world.env.RECAP_TIMEOUT = "3";
+    world.provider.summarize = ({ messages }) =>
+      textOf(messages.at(-1)).includes("Ann") ? { text: "2 fact", afterMs: 4000 } : { text: "none" };
+    const pi = world.start();
+    await pi.say("Add refunds. Ann signs off.");
+    await pi.say("Go on.");
+    assert.match(await pi.command("/recap memory review"), /Statements added/);
+    assert.match(await pi.command("/recap memory"), /Ann signs off/);
+  });
+}

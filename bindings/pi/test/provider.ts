@@ -26,6 +26,7 @@ export interface Reply {
   tokens?: number;
   error?: [status: number, message: string];
   hang?: boolean;
+  afterMs?: number;
 }
 
 export type Step = Reply | ((request: Request) => Reply);
@@ -114,6 +115,10 @@ export class Provider {
 
   #respond(response: ServerResponse, request: Request, reply: Reply): void {
     if (reply.hang) return;
+    if (reply.afterMs) {
+      setTimeout(() => this.#respond(response, request, { ...reply, afterMs: 0 }), reply.afterMs);
+      return;
+    }
     if (reply.error) {
       const [status, message] = reply.error;
       response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error: { message } }));

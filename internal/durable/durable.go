@@ -4,6 +4,7 @@
 // Package intent finds all that binds the work in hand, and would rather keep too
 // much. A memory is read by sessions that lack its context, so this package keeps
 // only what is the writer's own, stands by itself, and is not about the moment.
+// Rules and a small classifier decide that together.
 package durable
 
 import (

@@ -5,7 +5,7 @@ go 1.26.0
 require (
 	github.com/cloudwego/eino v0.9.24
 	github.com/eino-contrib/jsonschema v1.0.3
-	github.com/recap/recap v0.0.0-20270104140206-1cd091d3dc13
+	github.com/recap/recap v0.0.0-20270104163418-ca7564ab8ff1
 )
 
 require (

@@ -4,7 +4,7 @@ go 1.26.6
 
 require (
 	charm.land/fantasy v0.41.2
-	github.com/recap/recap v0.0.0-20270104140206-1cd091d3dc13
+	github.com/recap/recap v0.0.0-20270104163418-ca7564ab8ff1
 )
 
 require (

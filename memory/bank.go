@@ -64,7 +64,7 @@ func (b *Bank) Save(ctx context.Context, project string, kind Kind, said string)
 				fresh.Time = e.Time
 			}
 		}
-		if err := l.unban(fresh); err != nil {
+		if err := l.unban(fresh.claim().Print); err != nil {
 			return err
 		}
 		return l.add(fresh)
@@ -108,7 +108,7 @@ func (b *Bank) Forget(tx store.Tx, project string, ids ...int) (gone []Memory, e
 		}
 		removed := l.remove(func(e *entry) bool { return doomed[e.claim().Print] })
 		for _, e := range removed {
-			if err := l.ban(e); err != nil {
+			if err := l.ban(e.claim().Print); err != nil {
 				return err
 			}
 			gone = append(gone, e.Memory)

@@ -221,15 +221,12 @@ func (l *ledger) remove(doomed func(*entry) bool) (removed []*entry) {
 	return removed
 }
 
-func (l *ledger) banKey(e *entry) bucket.Key {
-	sentence := durable.PrintOf(e.Text)
-	return keyOf(l.project, numbers(sentence[:])...)
-}
+func (l *ledger) banKey(p durable.Print) bucket.Key { return keyOf(l.project, numbers(p[:])...) }
 
-func (l *ledger) ban(e *entry) error   { return banned.PutJSON(l.tx, l.banKey(e), true) }
-func (l *ledger) unban(e *entry) error { return banned.Clear(l.tx, l.banKey(e), nil) }
+func (l *ledger) ban(p durable.Print) error   { return banned.PutJSON(l.tx, l.banKey(p), true) }
+func (l *ledger) unban(p durable.Print) error { return banned.Clear(l.tx, l.banKey(p), nil) }
 
-func (l *ledger) isBanned(e *entry) (is bool, _ error) {
-	err := banned.GetJSON(l.tx, l.banKey(e), &is)
+func (l *ledger) isBanned(p durable.Print) (is bool, _ error) {
+	err := banned.GetJSON(l.tx, l.banKey(p), &is)
 	return is, err
 }

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
+	"github.com/recap/recap/internal/durable"
 	"github.com/recap/recap/internal/redact"
 	"github.com/recap/recap/internal/text"
 	"github.com/recap/recap/transcript"
@@ -99,7 +99,7 @@ func picksOf(reply string, offered []Proposal) (picks []Proposal, ok bool) {
 		reply = after
 	}
 	for line := range strings.Lines(strings.ToLower(reply)) {
-		words := strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		words := strings.FieldsFunc(line, func(r rune) bool { return !durable.IsWordRune(r) })
 		if slices.Equal(words, []string{"none"}) {
 			return nil, true // whatever it mused before
 		}

@@ -215,7 +215,7 @@ func (l *ledger) admit(s store.Session, found []entry) (added int, _ error) {
 	}
 	for _, e := range found {
 		key := said{e.Message, durable.PrintOf(e.Text)}
-		forgotten, err := l.isBanned(&e)
+		forgotten, err := l.isBanned(key.Print)
 		if err != nil {
 			return 0, err
 		}

@@ -177,7 +177,7 @@ func (b *Bank) accept(tx store.Tx, s store.Session, found []entry) (added int, _
 		return 0, err
 	}
 	before := found[0].Message - 1
-	path, err := b.pathSince(tx, s, 0)
+	path, err := b.pathSince(tx, s, before)
 	if err != nil {
 		return 0, err
 	}

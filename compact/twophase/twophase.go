@@ -23,6 +23,9 @@ import (
 	"github.com/recap/recap/transcript"
 )
 
+// DefaultTimeout is how long a model may take over one question.
+const DefaultTimeout = 2 * time.Minute
+
 // A Model is one link of a chain.
 type Model struct {
 	// Name stands for the model in faults.
@@ -101,7 +104,7 @@ func (c *Compactor) setDefaults() {
 	orDefault(&c.TextRunes, 8000)
 	orDefault(&c.ArgsRunes, 300)
 	orDefault(&c.ResultRunes, 1000)
-	orDefault(&c.Timeout, 2*time.Minute)
+	orDefault(&c.Timeout, DefaultTimeout)
 	orDefault(&c.RetryDelay, time.Second)
 }
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
+	"github.com/recap/recap/compact/twophase"
 	"github.com/recap/recap/memory"
 	"github.com/recap/recap/transcript"
 )
@@ -38,7 +38,7 @@ func (c *Config) Reviewer(host Host) (memory.Reviewer, error) {
 		host = c.served
 	}
 	return memory.AskModel(func(ctx context.Context, p transcript.Prompt) (transcript.Message, error) {
-		ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.twophase.Timeout, 2*time.Minute))
+		ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.twophase.Timeout, twophase.DefaultTimeout))
 		defer cancel()
 		return host(ctx, c.memoryModel).Ask(ctx, p)
 	}), nil

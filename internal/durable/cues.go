@@ -80,8 +80,13 @@ func selfContained(w wording, sentence string) bool {
 
 // points reports whether a sentence says "this" of anything but the project.
 func points(w wording) bool {
-	for rest, ok := w.After("this|these"); ok; rest, ok = rest.After("this|these") {
-		if !rest.Starts("project|repo|repository|codebase|app|application|machine|is a|is an") {
+	return saysOfOther(w, "this|these", "project|repo|repository|codebase|app|application|machine|is a|is an")
+}
+
+// saysOfOther reports whether one of the words is anywhere followed by none of the things.
+func saysOfOther(w wording, words, things string) bool {
+	for rest, ok := w.After(words); ok; rest, ok = rest.After(words) {
+		if !rest.Starts(things) {
 			return true
 		}
 	}
@@ -164,12 +169,7 @@ func exclaimed(w wording, sentence string) bool {
 // own session can identify.
 func particular(w wording) bool {
 	const lasting = "code|codebase|repo|project|changelog|lockfile|generated|vendor|vendored|main branch|master branch|production|prod|any type|future|imperative"
-	for rest, ok := w.After("the"); ok; rest, ok = rest.After("the") {
-		if !rest.Starts(lasting) {
-			return true
-		}
-	}
-	return false
+	return saysOfOther(w, "the", lasting)
 }
 
 // likes reports whether a preference is for a tool or a way of working.
